@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: MIT
+# Entry points. Each directory's build.mk holds its own rules; docs/contributing.md explains them.
+
+VERSION := 0.1.0
+BUILD ?= build
+PREFIX ?= /usr/local
+# Slow things that outlive a checkout: QEMU, kernels and their sources.
+export DPU_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/dpu-stack
+
+# debian/rules and make -jN bring their own number of jobs.
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+.PHONY: all run test check lint bench clean
+all:
+
+include scripts/rules.mk
+include common/build.mk model/build.mk
+include $(wildcard libdpu-shim/build.mk tools/*/build.mk examples/build.mk)
+include $(wildcard libdpu-shim/bindings/*/build.mk driver/build.mk qemu-testbed/build.mk)
+include selftests/build.mk
+include $(wildcard scripts/install.mk)
+
+run:
+	@scripts/install-packages build
+	@$(MAKE) run-example
+
+test:
+	@scripts/install-packages build test
+	@$(MAKE) check
+
+lint:
+	@scripts/install-packages build test lint
+	@scripts/lint
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: MIT
+LIBMODEL := $(BUILD)/obj/libmodel.a
+
+$(LIBMODEL): $(call objects,$(wildcard model/*.c model/*/*.c))
+	$(archive)
+
+include $(wildcard model/*/build.mk)
