@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A job is what one call does to a set. It has one task for each rank, and each rank runs its
+ * tasks in order. A task that fails discards those behind it.
+ */
+#ifndef DPU_SHIM_JOB_H
+#define DPU_SHIM_JOB_H
+
+#include "libdpu-shim/set.h"
+
+/* The vendor's numbers, which the error of an asynchronous job carries. */
+enum dpu_job_kind {
+	DPU_JOB_NONE,
+	DPU_JOB_LAUNCH_RANK,
+	DPU_JOB_LAUNCH_DPU,
+	DPU_JOB_SYNC,
+	DPU_JOB_SYNC_PARALLEL,
+	DPU_JOB_WRITE_WRAM,
+	DPU_JOB_WRITE_WRAM_PARALLEL,
+	DPU_JOB_WRITE_FIFO,
+	DPU_JOB_WRITE_IRAM,
+	DPU_JOB_WRITE_MRAM,
+	DPU_JOB_READ_WRAM,
+	DPU_JOB_READ_WRAM_PARALLEL,
+	DPU_JOB_READ_FIFO,
+	DPU_JOB_READ_IRAM,
+	DPU_JOB_READ_MRAM,
+	DPU_JOB_BROADCAST_WRAM,
+	DPU_JOB_BROADCAST_IRAM,
+	DPU_JOB_BROADCAST_MRAM,
+	DPU_JOB_CALLBACK,
+	DPU_JOB_CALLBACK_PARALLEL,
+	DPU_JOB_LOAD,
+};
+
+enum dpu_job_flags {
+	/* The call returns once the tasks are queued. */
+	DPU_JOB_ASYNC = 1 << 0,
+	/* A task may start while DPUs run. */
+	DPU_JOB_PARALLEL = 1 << 1,
+	/* Slow enough to repay a thread for each rank. Others run in the caller's if they can. */
+	DPU_JOB_HEAVY = 1 << 2,
+	/* Tasks get the pointers of dpu_prepare_xfer(), which the call then clears... */
+	DPU_JOB_BUFFERS = 1 << 3,
+	/* ...unless it has this flag too. */
+	DPU_JOB_KEEP_BUFFERS = 1 << 4,
+	/* Starts a run. A synchronous call also waits for the run's end. */
+	DPU_JOB_LAUNCHES = 1 << 5,
+	/* Runs the application's code: on a thread of the library, and without the rank's lock. */
+	DPU_JOB_CALLS_BACK = 1 << 6,
+	/* The queue goes on while a task runs, and its result is ignored. */
+	DPU_JOB_DETACHED = 1 << 7,
+	/* Its tasks wait for each other, so all ranks must see such jobs in one order. */
+	DPU_JOB_MEETS = 1 << 8,
+};
+
+#define DPU_JOB_MAX_ARGS 64
+
+/**
+ * struct dpu_task - one rank's share of a job
+ * @rank: locked while the task runs
+ * @index: the rank's position in the set
+ * @dpus: the set's DPUs in it; with DPU_JOB_BUFFERS, only those that have a pointer
+ * @buffers: with DPU_JOB_BUFFERS, those pointers by DPU number
+ * @args: &dpu_job.args, or a copy
+ */
+struct dpu_task {
+	struct dpu_rank_t *rank;
+	u32 index;
+	u64 dpus;
+	void *const *buffers;
+	void *args;
+};
+
+/**
+ * struct dpu_job - describes a call
+ * @kind: for a tagged error
+ * @flags: a combination of enum dpu_job_flags
+ * @run: does one task; several ranks may be in it at once. The detail of its failure reaches the
+ *       thread that gets the error.
+ * @drop: optional; called once for each rank, after @run or, if the task never runs, in its place
+ * @args: for @run and @drop
+ * @args_size: an asynchronous task gets a copy of this many bytes, at most DPU_JOB_MAX_ARGS
+ */
+struct dpu_job {
+	enum dpu_job_kind kind;
+	unsigned int flags;
+	dpu_error_t (*run)(const struct dpu_task *task);
+	void (*drop)(void *args, bool ran);
+	void *args;
+	size_t args_size;
+};
+
+/* @set must have passed dpu_set_check(). */
+dpu_error_t dpu_job_submit(struct dpu_set_t set, const struct dpu_job *job);
+
+#endif

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: MIT */
+/* A rank that this process owns, and its DPUs. */
+#ifndef DPU_SHIM_RANK_H
+#define DPU_SHIM_RANK_H
+
+#include <pthread.h>
+
+#include <dpu.h>
+
+#include "common/control.h"
+#include "libdpu-shim/profile.h"
+#include "libdpu-shim/report.h"
+
+/**
+ * struct dpu_t - one DPU, enabled or not
+ * @rank: first, where the vendor's Java binding reads it
+ * @program: what was last loaded, or NULL
+ * @number: 8 * CI + member
+ */
+struct dpu_t {
+	struct dpu_rank_t *rank;
+	struct dpu_program_t *program;
+	unsigned int number;
+};
+
+/**
+ * struct dpu_rank_t - one rank
+ * @lock: recursive; guards @link and the run state. No thread sleeps on a run while holding it.
+ * @link: the way to the control interfaces. &dpu_link.enabled has the DPUs in use.
+ * @chip: the chips' version
+ * @clock: the clock in effect
+ * @id: as dpu_get_rank_id() gives it
+ * @numa_node: or -1
+ * @profile: the settings of its allocation
+ * @model: NULL unless the rank is simulated
+ * @running: DPUs that were running at the last poll, or were booted since
+ * @faulted: DPUs that were in fault at the last poll
+ * @dpus: by number
+ * @debug: belongs to the hooks of hooks.h; starts as NULL
+ * @transport: see transport.h
+ * @queue: see queue.h
+ * @allocation: the set that it was allocated in
+ * @first_index: how many DPUs come before it in that set
+ * @awaited: DPUs launched by a job, whose fault would fail the next job
+ * @explained: faulted DPUs that dpu_explain_faults() has been given
+ * @gathered: room for the blocks of a scatter-gather transfer, kept from one to the next
+ * @gathered_capacity: its length
+ * @description: made on first use
+ * @run_context: the run state in the vendor's form, made on first use
+ */
+struct dpu_rank_t {
+	pthread_mutex_t lock;
+	struct dpu_link link;
+	const struct dpu_chip *chip;
+	struct dpu_clock clock;
+	dpu_id_t id;
+	int numa_node;
+	struct dpu_profile profile;
+	struct dpu_model *model;
+	u64 running;
+	u64 faulted;
+	struct dpu_t dpus[DPU_NR_DPUS];
+	void *debug;
+
+	struct dpu_transport *transport;
+	struct dpu_queue *queue;
+	struct dpu_allocation *allocation;
+	u32 first_index;
+	u64 awaited;
+	u64 explained;
+	struct dpu_block *gathered;
+	size_t gathered_capacity;
+	struct _dpu_description_t *description;
+	struct _dpu_run_context_t *run_context;
+};
+
+/* The number that messages give a rank: the driver's, on hardware. */
+static inline unsigned int dpu_rank_number(const struct dpu_rank_t *rank)
+{
+	return rank->id & 0xfff;
+}
+
+/* Turns 0 or a negative errno of common/ into an error, whose detail says what was being done. */
+dpu_error_t dpu_rank_check(struct dpu_rank_t *rank, int status, const char *doing);
+
+/* The rest take the rank's lock themselves, and bypass its queue. */
+
+/* Brings @rank->running and @rank->faulted up to date. */
+dpu_error_t dpu_rank_poll(struct dpu_rank_t *rank);
+/* Boots or resumes @thread on @dpus, with their MRAM, and records them as running. */
+dpu_error_t dpu_rank_boot(struct dpu_rank_t *rank, u64 dpus, u8 thread, bool resume);
+
+enum dpu_memory {
+	DPU_MEMORY_WRAM,
+	DPU_MEMORY_IRAM,
+	DPU_MEMORY_MRAM,
+};
+
+/* Where each memory starts among the addresses of an executable. */
+#define DPU_IRAM_BASE 0x80000000U
+#define DPU_MRAM_BASE 0x08000000U
+
+/* Bytes of one memory, counted from its start. An instruction is 8 bytes. */
+struct dpu_range {
+	enum dpu_memory memory;
+	u64 offset;
+	u64 size;
+};
+
+/* The range at an executable's @address. */
+struct dpu_range dpu_range_at(u32 address, u64 size);
+/* Fails with DPU_ERR_INVALID_*_ACCESS if @range is misaligned, or passes the memory's end. */
+dpu_error_t dpu_range_check(const struct dpu_chip *chip, struct dpu_range range);
+
+/*
+ * These check the range and switch the mux. MRAM gives DPU_ERR_MRAM_BUSY while the rank runs.
+ * A NULL @data stands for zeros. @buffers is indexed by DPU number, and only read for @dpus.
+ */
+dpu_error_t dpu_rank_broadcast(struct dpu_rank_t *rank, u64 dpus, struct dpu_range range,
+			       const void *data);
+dpu_error_t dpu_rank_copy(struct dpu_rank_t *rank, u64 dpus, struct dpu_range range,
+			  dpu_xfer_t direction, void *const buffers[DPU_NR_DPUS]);
+dpu_error_t dpu_read(struct dpu_t *dpu, struct dpu_range range, void *data);
+
+#endif
