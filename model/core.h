@@ -17,7 +17,10 @@ enum dpu_schedule {
 
 struct dpu_core;
 
-/* Decoded programs, shared by the cores that hold the same IRAM. It does its own locking. */
+/*
+ * Decoded programs, shared by the cores that hold the same IRAM. It keeps the latest few, and does
+ * its own locking. Returns NULL when out of memory.
+ */
 struct dpu_code_cache *dpu_code_cache_create(void);
 /* After the last of its cores is destroyed. */
 void dpu_code_cache_destroy(struct dpu_code_cache *cache);
@@ -109,5 +112,114 @@ struct dpu_core_counts {
 };
 
 void dpu_core_counts(const struct dpu_core *core, struct dpu_core_counts *counts);
+
+/* The rest is what hardware does not offer. */
+
+struct dpu_thread_state {
+	u32 registers[DPU_NR_REGISTERS];
+	u16 pc;
+	bool zero_flag;
+	bool carry_flag;
+	bool running;
+};
+
+void dpu_core_thread_state(const struct dpu_core *core, unsigned int thread,
+			   struct dpu_thread_state *state);
+bool dpu_core_atomic_bit(const struct dpu_core *core, u8 bit);
+
+/* Each comment says what &dpu_fault_detail.value is. */
+enum dpu_fault_cause {
+	DPU_CAUSE_NONE,
+	/* Breakpoints. */
+	DPU_CAUSE_FAULT_INSTRUCTION, /* its code */
+	DPU_CAUSE_DEADLOCK, /* the atomic bit; see DPU_FINDING_DEADLOCK */
+	/* Memory faults. */
+	DPU_CAUSE_UNDEFINED_INSTRUCTION, /* 0 */
+	DPU_CAUSE_MISALIGNED, /* the WRAM address */
+	DPU_CAUSE_OUTSIDE_WRAM, /* the WRAM address */
+	DPU_CAUSE_OUT_OF_BOUNDS, /* the bounded pointer */
+	/* DMA faults. */
+	DPU_CAUSE_DMA_OUTSIDE_WRAM, /* the WRAM address */
+	DPU_CAUSE_DMA_OUTSIDE_IRAM, /* the IRAM address, in bytes */
+	DPU_CAUSE_DMA_OUTSIDE_MRAM, /* the MRAM address */
+	DPU_CAUSE_MRAM_NOT_CONNECTED, /* the MRAM address */
+};
+
+/**
+ * struct dpu_fault_detail - why a program faulted
+ * @cause: DPU_CAUSE_NONE if it never has
+ * @thread: which raised the fault
+ * @pc: of the instruction itself, not the one after
+ * @value: depends on @cause
+ * @size: the bytes of a load, store or DMA; otherwise 0
+ */
+struct dpu_fault_detail {
+	enum dpu_fault_cause cause;
+	u8 thread;
+	u16 pc;
+	u32 value;
+	u32 size;
+};
+
+/* The latest fault that the program raised. Only dpu_core_clear() forgets it. */
+const struct dpu_fault_detail *dpu_core_fault_detail(const struct dpu_core *core);
+
+/* The silent bugs of docs/simulator.md. Each comment says what &dpu_finding.value is. */
+enum dpu_finding_kind {
+	DPU_FINDING_STACK_OVERFLOW, /* by how many bytes */
+	DPU_FINDING_MRAM_ROUNDED, /* the MRAM address, as the program gave it */
+	DPU_FINDING_WRAM_ROUNDED, /* the WRAM or IRAM address, likewise */
+	DPU_FINDING_UNWRITTEN_MRAM, /* the MRAM address; the place is that of the ldma */
+	DPU_FINDING_ASLEEP, /* a mask of the threads that sleep there */
+	DPU_FINDING_DEADLOCK, /* the atomic bit. A breakpoint fault ends the launch. */
+	DPU_NR_FINDING_KINDS,
+};
+
+struct dpu_finding {
+	enum dpu_finding_kind kind;
+	u8 thread;
+	u16 pc;
+	u32 value;
+};
+
+/**
+ * struct dpu_core_observer - who watches a core; any member may be NULL
+ * @pc_counts: DPU_MAX_IRAM_SIZE counters, each raised when that instruction runs. Cores that can
+ *             run at once need their own.
+ * @trace: called before each instruction; it may use the calls that take a const core
+ * @finding: turns the checks on. Called once for each kind and PC of a program.
+ * @context: for the two calls, which come from the thread that runs the core
+ *
+ * An observed core is slower, and otherwise does just what it would have done.
+ */
+struct dpu_core_observer {
+	u64 *pc_counts;
+	void (*trace)(void *context, const struct dpu_core *core, unsigned int thread, u16 pc);
+	void (*finding)(void *context, const struct dpu_finding *finding);
+	void *context;
+};
+
+/*
+ * Replaces the observer with a copy of @observer, or with none. The checks know only of the MRAM
+ * that is written while they are on. Returns false when out of memory.
+ */
+bool dpu_core_observe(struct dpu_core *core, const struct dpu_core_observer *observer);
+
+/**
+ * struct dpu_program_layout - what the checks must know of an executable; 0 for what it lacks
+ * @text_size: in instructions
+ * @stack_table: the value of __sys_thread_stack_table_ptr
+ * @scratch: the value of __sw_cache_buffer
+ * @nr_tasklets: the value of NR_TASKLETS
+ */
+struct dpu_program_layout {
+	u32 text_size;
+	u32 stack_table;
+	u32 scratch;
+	u32 nr_tasklets;
+};
+
+/* Call it after each load. With the checks off it does nothing. */
+void dpu_core_program_loaded(struct dpu_core *core, const struct dpu_program_layout *layout);
 
 #endif
