@@ -40,8 +40,8 @@ typedef struct {
 	bank_interface_pmc_event_t counter_1, counter_2;
 } bank_interface_pmc_config_t;
 
-typedef struct {
-	__extension__ union {
+__extension__ typedef struct {
+	union {
 		struct {
 			uint32_t counter_1, counter_2;
 		} two_32bits;
