@@ -32,6 +32,12 @@ static inline u64 dpu_window_offset(unsigned int member, u32 address)
 	       rotated / DPU_RUN_SIZE * 0x100000;
 }
 
+/* How many of @size bytes from @address lie in the run that holds the first. */
+static inline u32 dpu_run_part(u32 address, u32 size)
+{
+	return min_t(u32, size, DPU_RUN_SIZE - address % DPU_RUN_SIZE);
+}
+
 /* The member whose MRAM is at @offset, which must not have DPU_WINDOW_CONTROL_BIT. */
 static inline unsigned int dpu_window_member(u64 offset)
 {

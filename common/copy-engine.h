@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * Between common/copy.c, which walks blocks and runs and orders flushes and fences, and the
+ * engines, which only transpose. Private to common/.
+ */
+#ifndef DPU_COMMON_COPY_ENGINE_H
+#define DPU_COMMON_COPY_ENGINE_H
+
+#include "common/window.h"
+
+/* The bytes of a window that @size bytes of each MRAM span, within one run. */
+#define DPU_SPAN(size) ((size) * (DPU_RUN_STRIDE / DPU_MRAM_ALIGN))
+
+/**
+ * struct dpu_strip - consecutive words of the DPUs of one line, within one run
+ * @lines: the first of its cache lines, which are DPU_RUN_STRIDE apart
+ * @host: each lane's bytes, or NULL to send zeros and drop what is read. Not for a broadcast.
+ * @send: for a broadcast, 0xff in byte c if lane c gets the data
+ * @keep: 0xff in byte c if a write preserves lane c
+ */
+struct dpu_strip {
+	u8 *lines;
+	u8 *host[DPU_NR_CIS];
+	u64 send;
+	u64 keep;
+};
+
+/**
+ * struct dpu_copy_engine - one implementation of the transposition
+ * @step: bytes of each lane moved at a time, a power of two
+ * @write: moves bytes @from up to @to of @count strips, a multiple of @step, into the window
+ * @read: the same, out of the window
+ * @broadcast: sends @size bytes, a multiple of 8, to @count strips
+ * @flush: starts to flush @count lines, @stride apart
+ */
+struct dpu_copy_engine {
+	u32 step;
+	void (*write)(const struct dpu_strip *strips, unsigned int count, u32 from, u32 to);
+	void (*read)(const struct dpu_strip *strips, unsigned int count, u32 from, u32 to);
+	void (*broadcast)(const struct dpu_strip *strips, unsigned int count, const u8 *data,
+			  u32 size);
+	void (*flush)(const u8 *lines, u32 count, u32 stride);
+};
+
+extern const struct dpu_copy_engine dpu_engine_scalar;
+extern const struct dpu_copy_engine dpu_engine_avx2;
+extern const struct dpu_copy_engine dpu_engine_avx512;
+
+/* 64 bytes in one store, so that all the chips see one bus transaction. */
+void dpu_stream_line_avx512(u8 *to, const void *line);
+
+/* The word at @offset of @data, which has any alignment. NULL stands for zeros. */
+static inline u64 dpu_host_word(const u8 *data, u32 offset)
+{
+	u64 word = 0;
+
+	if (data)
+		memcpy(&word, data + offset, sizeof(word));
+	return word;
+}
+
+/* In each square of 2 x 2 blocks of @width bytes, swaps the two that are off the diagonal. */
+static inline void dpu_swap_blocks(u64 words[DPU_NR_CIS], unsigned int width, u64 mask)
+{
+#pragma GCC unroll 4
+	for (unsigned int pair = 0; pair < DPU_NR_CIS / 2; pair++) {
+		unsigned int i = pair / width * 2 * width + pair % width;
+		u64 difference = (words[i] >> (8 * width) ^ words[i + width]) & mask;
+
+		words[i] ^= difference << (8 * width);
+		words[i + width] ^= difference;
+	}
+}
+
+static inline void dpu_transpose_words(u64 words[DPU_NR_CIS])
+{
+	dpu_swap_blocks(words, 1, 0x00ff00ff00ff00ffULL);
+	dpu_swap_blocks(words, 2, 0x0000ffff0000ffffULL);
+	dpu_swap_blocks(words, 4, 0x00000000ffffffffULL);
+}
+
+#endif

@@ -1,0 +1,198 @@
+/* SPDX-License-Identifier: GPL-2.0 OR MIT */
+/*
+ * The body of the vector engines. The file that includes it defines:
+ *
+ *   VECTOR_SIZE         32 or 64 bytes
+ *   __vector_target     the attribute that allows its instructions
+ *   EACH_CELL(f, x)     f(i, x) for each 16-byte cell i of a vector, with commas between
+ *
+ * A step takes one vector from each of the 8 lanes, and makes VECTOR_SIZE / 8 lines of them.
+ * Write the place of a byte among the 8 vectors as the bits (vector, cell, byte). Zipping each
+ * vector with the one 4 further on rotates the bits (vector, byte) left by one if it is done on
+ * bytes, and (vector, cell) if it is done on cells; unzipping rotates right. The transposition is
+ * a rotation of the whole by 3, and is made of those.
+ *
+ * The kernel has no <immintrin.h>, so these are the compiler's generic vectors. They are passed
+ * by address to functions that are always inlined, and never leave the registers.
+ */
+#ifndef DPU_COMMON_COPY_VECTOR_H
+#define DPU_COMMON_COPY_VECTOR_H
+
+#include "common/cache.h"
+#include "common/copy-engine.h"
+
+#define NR_CELLS (VECTOR_SIZE / 16)
+#define VECTORS_PER_LINE (DPU_LINE_SIZE / VECTOR_SIZE)
+
+#define __vector_inline inline __attribute__((__always_inline__)) __vector_target
+
+/* A loop that is unrolled, so that an array indexed by @i can live in registers. */
+#define unrolled_for(i, count) _Pragma("GCC unroll 8") for (unsigned int i = 0; i < (count); i++)
+
+typedef u8 byte_vector __attribute__((__vector_size__(VECTOR_SIZE)));
+typedef u64 word_vector __attribute__((__vector_size__(VECTOR_SIZE)));
+typedef u64 host_vector
+	__attribute__((__vector_size__(VECTOR_SIZE), __aligned__(1), __may_alias__));
+
+/* Picks elements of @type, which are numbered through @a and then through @b. */
+#if defined(__CHECKER__)
+#define shuffle(type, a, b, ...) ((a) ^ (b))
+#elif defined(__clang__)
+#define shuffle(type, a, b, ...) \
+	((word_vector)__builtin_shufflevector((type)(a), (type)(b), __VA_ARGS__))
+#else
+#define shuffle(type, a, b, ...) \
+	((word_vector)__builtin_shuffle((type)(a), (type)(b), (type){ __VA_ARGS__ }))
+#endif
+
+/* What cell @i of a result is made of. @half chooses the first result of two, or the second. */
+#define BYTE_PAIR(n) (n), (n) + VECTOR_SIZE
+#define BYTE_PAIRS(n) BYTE_PAIR(n), BYTE_PAIR((n) + 1), BYTE_PAIR((n) + 2), BYTE_PAIR((n) + 3)
+#define ZIP_BYTES(i, half) BYTE_PAIRS(16 * (i) + 8 * (half)), BYTE_PAIRS(16 * (i) + 8 * (half) + 4)
+#define CELL(n) 2 * (n), 2 * (n) + 1
+#define ZIP_CELLS(i, half) CELL((i) % 2 * NR_CELLS + (i) / 2 + NR_CELLS / 2 * (half))
+#define UNZIP_CELLS(i, half) CELL(2 * (i) + (half))
+#define EIGHT(n) (n), (n), (n), (n), (n), (n), (n), (n)
+#define SPREAD(i, first) EIGHT(18 * (i) + (first)), EIGHT(18 * (i) + (first) + 1)
+
+static __vector_inline void zip_bytes(word_vector v[8])
+{
+	word_vector in[8] = { v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7] };
+
+	unrolled_for(i, 4) {
+		v[2 * i] = shuffle(byte_vector, in[i], in[i + 4], EACH_CELL(ZIP_BYTES, 0));
+		v[2 * i + 1] = shuffle(byte_vector, in[i], in[i + 4], EACH_CELL(ZIP_BYTES, 1));
+	}
+}
+
+static __vector_inline void zip_cells(word_vector v[8])
+{
+	word_vector in[8] = { v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7] };
+
+	unrolled_for(i, 4) {
+		v[2 * i] = shuffle(word_vector, in[i], in[i + 4], EACH_CELL(ZIP_CELLS, 0));
+		v[2 * i + 1] = shuffle(word_vector, in[i], in[i + 4], EACH_CELL(ZIP_CELLS, 1));
+	}
+}
+
+static __vector_inline void unzip_cells(word_vector v[8])
+{
+	word_vector in[8] = { v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7] };
+
+	unrolled_for(i, 4) {
+		v[i] = shuffle(word_vector, in[2 * i], in[2 * i + 1], EACH_CELL(UNZIP_CELLS, 0));
+		v[i + 4] = shuffle(word_vector, in[2 * i], in[2 * i + 1],
+				   EACH_CELL(UNZIP_CELLS, 1));
+	}
+}
+
+/* Where vector @i of consecutive words is, from their first line. */
+static inline unsigned int place_of(unsigned int i)
+{
+	return i / VECTORS_PER_LINE * DPU_RUN_STRIDE + i % VECTORS_PER_LINE * VECTOR_SIZE;
+}
+
+static __vector_inline void store_lines(u8 *lines, word_vector *v, unsigned int count, u64 keep)
+{
+	if (keep) {
+		unrolled_for(i, count) {
+			word_vector old;
+
+			dpu_load_vector(&old, lines + place_of(i));
+			v[i] |= old & keep;
+		}
+	}
+	unrolled_for(i, count)
+		dpu_stream_vector(lines + place_of(i), &v[i]);
+}
+
+static __vector_inline void write_step(const struct dpu_strip *strip, u32 offset)
+{
+	word_vector v[8];
+
+	unrolled_for(lane, 8) {
+		const u8 *host = strip->host[lane];
+
+		v[lane] = (word_vector){ 0 };
+		if (host)
+			v[lane] = *(const host_vector *)(host + offset);
+	}
+	unrolled_for(i, 3)
+		zip_bytes(v);
+	unrolled_for(i, NR_CELLS / 2)
+		unzip_cells(v);
+	store_lines(strip->lines + DPU_SPAN(offset), v, 8, strip->keep);
+}
+
+static __vector_inline void read_step(const struct dpu_strip *strip, u32 offset)
+{
+	const u8 *lines = strip->lines + DPU_SPAN(offset);
+	word_vector v[8];
+
+	unrolled_for(i, 8)
+		dpu_load_vector(&v[i], lines + place_of(i));
+	unrolled_for(i, NR_CELLS / 2)
+		zip_cells(v);
+	unrolled_for(i, 4)
+		zip_bytes(v);
+	unrolled_for(lane, 8) {
+		u8 *host = strip->host[lane];
+
+		if (host)
+			*(host_vector *)(host + offset) = v[lane];
+	}
+}
+
+static __vector_target void vector_write(const struct dpu_strip *strips, unsigned int count,
+					 u32 from, u32 to)
+{
+	for (u32 offset = from; offset < to; offset += VECTOR_SIZE)
+		for (unsigned int i = 0; i < count; i++)
+			write_step(&strips[i], offset);
+}
+
+static __vector_target void vector_read(const struct dpu_strip *strips, unsigned int count,
+					u32 from, u32 to)
+{
+	for (u32 offset = from; offset < to; offset += VECTOR_SIZE)
+		for (unsigned int i = 0; i < count; i++)
+			read_step(&strips[i], offset);
+}
+
+/* With the same word in all lanes, a line is each of its bytes 8 times, for any member. */
+static __vector_target void vector_broadcast(const struct dpu_strip *strips, unsigned int count,
+					     const u8 *data, u32 size)
+{
+	for (u32 offset = 0; offset < size; offset += DPU_MRAM_ALIGN) {
+		word_vector word = (word_vector){ 0 } | dpu_host_word(data, offset);
+		word_vector line[VECTORS_PER_LINE] = {
+			shuffle(byte_vector, word, word, EACH_CELL(SPREAD, 0)),
+#if VECTORS_PER_LINE == 2
+			shuffle(byte_vector, word, word, EACH_CELL(SPREAD, 4)),
+#endif
+		};
+
+		for (const struct dpu_strip *strip = strips; strip < strips + count; strip++) {
+			word_vector v[VECTORS_PER_LINE];
+
+			unrolled_for(i, VECTORS_PER_LINE)
+				v[i] = line[i] & strip->send;
+			store_lines(strip->lines + DPU_SPAN(offset), v, VECTORS_PER_LINE,
+				    strip->keep);
+		}
+	}
+}
+
+static void vector_flush(const u8 *lines, u32 count, u32 stride)
+{
+	for (u32 i = 0; i < count; i++)
+		dpu_flush_overlapped(lines + i * stride);
+}
+
+#define VECTOR_ENGINE                                                            \
+	{                                                                        \
+		.step = VECTOR_SIZE, .write = vector_write, .read = vector_read, \
+		.broadcast = vector_broadcast, .flush = vector_flush,            \
+	}
+
+#endif

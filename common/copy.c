@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0 OR MIT
+/*
+ * A transfer is cut at the ends of runs, where the address must be computed anew. Within a run,
+ * members m and m + 4 fill alternate lines, so they move together as a group, and the window is
+ * swept in order. A group goes straight between the caller's blocks and the engine for as long
+ * as every lane is contiguous; only a lane that is about to cross into its next block is staged.
+ */
+#include "common/copy.h"
+
+#include "common/cache.h"
+#include "common/copy-engine.h"
+
+#define NR_GROUPS 4
+#define GROUP_SIZE (DPU_NR_MEMBERS / NR_GROUPS)
+#define GROUP_MEMBERS 0x11
+
+/* A multiple of every engine's step, and small enough for the kernel's stack. */
+#define STAGE_SIZE 64
+
+/**
+ * struct group - one or two neighbouring members, within one run
+ * @strips: what the engine is given
+ * @count: of @strips
+ * @cursors: those that belong to the lanes of @strips, or NULL
+ */
+struct group {
+	struct dpu_strip strips[GROUP_SIZE];
+	unsigned int count;
+	struct dpu_cursor *cursors[GROUP_SIZE][DPU_NR_CIS];
+};
+
+/* Steps over used and empty blocks. Returns NULL at the end of the list. */
+static u8 *cursor_data(struct dpu_cursor *cursor)
+{
+	for (; cursor->block != cursor->end; cursor->block++, cursor->offset = 0)
+		if (cursor->offset < cursor->block->length)
+			return cursor->block->data + cursor->offset;
+	return NULL;
+}
+
+/* What is left of the block that cursor_data() has found. */
+static u32 cursor_room(const struct dpu_cursor *cursor)
+{
+	return cursor->block->length - cursor->offset;
+}
+
+static void cursor_copy(struct dpu_cursor *cursor, u8 *stage, u32 size, bool to_stage)
+{
+	u8 *data;
+
+	while (size && (data = cursor_data(cursor))) {
+		u32 part = min_t(u32, size, cursor_room(cursor));
+
+		memcpy(to_stage ? stage : data, to_stage ? data : stage, part);
+		cursor->offset += part;
+		stage += part;
+		size -= part;
+	}
+	if (to_stage)
+		memset(stage, 0, size);
+}
+
+/* 0xff in byte c if the DPU of chip c in line @member is one of @dpus. */
+static u64 lane_bytes(u64 dpus, unsigned int member)
+{
+	return (dpus >> member & dpu_lines(1)) * 0xff;
+}
+
+static void flush_lines(const struct dpu_window *window, u8 members, u32 address, u32 size)
+{
+	for (unsigned int first = 0; first < NR_GROUPS; first++) {
+		u8 present = members & GROUP_MEMBERS << first;
+		unsigned int count = hweight8(present);
+
+		if (count)
+			window->engine->flush(window->base +
+						      dpu_window_offset(__ffs64(present), address),
+					      size / DPU_MRAM_ALIGN * count,
+					      DPU_RUN_STRIDE / count);
+	}
+}
+
+/*
+ * Makes the next loads of these lines reach the DIMM. A prefetch may have cached them at any
+ * time, so this cannot be left to the flush after the last read. The first fence keeps the
+ * flushes behind whatever told the caller that the DPUs had let go of their MRAM.
+ */
+static void invalidate(const struct dpu_window *window, u8 members, u32 address, u32 size)
+{
+	if (window->coherent || !members)
+		return;
+	dpu_fence();
+	flush_lines(window, members, address, size);
+	dpu_fence();
+}
+
+static void init_group(struct group *group, const struct dpu_window *window,
+		       struct dpu_transfer *transfer, u8 members, u32 address)
+{
+	unsigned int member;
+
+	group->count = 0;
+	dpu_for_each_bit(member, members) {
+		struct dpu_cursor **cursors = group->cursors[group->count];
+		struct dpu_strip *strip = &group->strips[group->count++];
+
+		strip->lines = window->base + dpu_window_offset(member, address);
+		strip->keep = lane_bytes(transfer->keep & ~transfer->dpus, member);
+		for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
+			unsigned int dpu = dpu_number(ci, member);
+
+			cursors[ci] = transfer->dpus >> dpu & 1 ? &transfer->cursors[dpu] : NULL;
+		}
+	}
+}
+
+#define for_each_lane(group, i, ci)                       \
+	for (unsigned int i = 0; i < (group)->count; i++) \
+		for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++)
+
+/* Points each lane at its cursor. Returns how much of @size is contiguous in all of them. */
+static u32 aim_lanes(struct group *group, u32 size)
+{
+	for_each_lane(group, i, ci) {
+		struct dpu_cursor *cursor = group->cursors[i][ci];
+		u8 *data = cursor ? cursor_data(cursor) : NULL;
+
+		group->strips[i].host[ci] = data;
+		if (data)
+			size = min_t(u32, size, cursor_room(cursor));
+	}
+	return size;
+}
+
+static void run_engine(const struct dpu_copy_engine *engine, struct group *group, bool to_mram,
+		       u32 size)
+{
+	u32 bulk = size & -engine->step;
+
+	if (bulk)
+		(to_mram ? engine->write : engine->read)(group->strips, group->count, 0, bulk);
+	if (bulk < size) {
+		engine = &dpu_engine_scalar;
+		(to_mram ? engine->write : engine->read)(group->strips, group->count, bulk, size);
+	}
+	for (unsigned int i = 0; i < group->count; i++)
+		group->strips[i].lines += DPU_SPAN(size);
+}
+
+static void move_direct(const struct dpu_copy_engine *engine, struct group *group, bool to_mram,
+			u32 size)
+{
+	for_each_lane(group, i, ci)
+		if (group->strips[i].host[ci])
+			group->cursors[i][ci]->offset += size;
+	run_engine(engine, group, to_mram, size);
+}
+
+/* Moves at most STAGE_SIZE bytes, in which the block of some lane ends. */
+static void move_staged(const struct dpu_copy_engine *engine, struct group *group, bool to_mram,
+			u32 size)
+{
+	u8 stage[GROUP_SIZE][DPU_NR_CIS][STAGE_SIZE];
+
+	for_each_lane(group, i, ci) {
+		struct dpu_cursor *cursor = group->cursors[i][ci];
+
+		if (!group->strips[i].host[ci])
+			continue;
+		if (cursor_room(cursor) >= size) {
+			cursor->offset += size;
+			continue;
+		}
+		group->strips[i].host[ci] = stage[i][ci];
+		if (to_mram)
+			cursor_copy(cursor, stage[i][ci], size, true);
+	}
+	run_engine(engine, group, to_mram, size);
+	for_each_lane(group, i, ci)
+		if (!to_mram && group->strips[i].host[ci] == stage[i][ci])
+			cursor_copy(group->cursors[i][ci], stage[i][ci], size, false);
+}
+
+static void move_group(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
+		       u32 address, u32 size)
+{
+	struct group group;
+
+	init_group(&group, window, transfer, members, address);
+	for (u32 part; size; size -= part) {
+		part = aim_lanes(&group, size);
+		if (part < size)
+			part &= -window->engine->step;
+		if (part) {
+			move_direct(window->engine, &group, transfer->to_mram, part);
+		} else {
+			part = min_t(u32, size, STAGE_SIZE);
+			move_staged(window->engine, &group, transfer->to_mram, part);
+		}
+	}
+}
+
+void dpu_window_transfer(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
+			 u32 address, u32 size)
+{
+	u8 loaded;
+
+	members &= dpu_members_of(transfer->dpus);
+	loaded = members;
+	if (transfer->to_mram)
+		loaded &= dpu_members_of(transfer->keep & ~transfer->dpus);
+
+	for (u32 part; size; address += part, size -= part) {
+		part = dpu_run_part(address, size);
+		invalidate(window, loaded, address, part);
+		for (unsigned int first = 0; first < NR_GROUPS; first++) {
+			u8 group = members & GROUP_MEMBERS << first;
+
+			if (!group)
+				continue;
+			move_group(window, transfer, group, address, part);
+			/* No copy of MRAM stays cached. A non-temporal store evicts by itself. */
+			if (!transfer->to_mram && !window->coherent)
+				flush_lines(window, group, address, part);
+		}
+	}
+	dpu_fence();
+}
+
+void dpu_window_broadcast(const struct dpu_window *window, u64 dpus, u64 keep, u32 address,
+			  const void *data, u32 size)
+{
+	struct dpu_strip strips[DPU_NR_MEMBERS];
+	u8 members = dpu_members_of(dpus);
+
+	keep &= ~dpus;
+	for (u32 done = 0, part; done < size; done += part) {
+		unsigned int count = 0;
+
+		for (unsigned int i = 0; i < DPU_NR_MEMBERS; i++) {
+			unsigned int member = i / GROUP_SIZE + i % GROUP_SIZE * NR_GROUPS;
+
+			if (!(members & BIT(member)))
+				continue;
+			strips[count].lines = window->base +
+					      dpu_window_offset(member, address + done);
+			strips[count].send = lane_bytes(dpus, member);
+			strips[count++].keep = lane_bytes(keep, member);
+		}
+		part = dpu_run_part(address + done, size - done);
+		invalidate(window, members & dpu_members_of(keep), address + done, part);
+		window->engine->broadcast(strips, count, data ? (const u8 *)data + done : NULL,
+					  part);
+	}
+	dpu_fence();
+}
