@@ -98,6 +98,24 @@ enum dpu_ci_opcode {
 
 #define DPU_CI_PC_LOW_BITS 6
 
+/*
+ * A stream has up to 11 bytes. The frame carries the first 7. The structure carries the rest, and
+ * a mask with a bit for each byte that is data and not an opcode.
+ */
+#define DPU_CI_STREAM_SIZE 11
+#define DPU_CI_FRAME_SIZE 7
+#define DPU_CI_FRAME(head) ((u64)DPU_CI_KIND_FRAME << 56 | (head))
+#define DPU_CI_STRUCTURE(data_mask, tail) \
+	((u64)DPU_CI_KIND_STRUCTURE << 56 | (u64)(tail) << 16 | (data_mask))
+
+/* An instruction that is to be executed travels as its bytes 2, 5, 4, 0, 1 and 3. */
+static inline u64 dpu_ci_instruction(u64 instruction)
+{
+	return (instruction >> 16 & 0xff) | (instruction >> 40 & 0xff) << 8 |
+	       (instruction >> 32 & 0xff) << 16 | (instruction & 0xffff) << 24 |
+	       (instruction >> 24 & 0xff) << 40;
+}
+
 /* The DPU instructions that travel in commands, with their operands zero. */
 #define DPU_INSN_LOAD_WORD 0x706344000000ULL
 #define DPU_INSN_STORE_WORD 0x7c6044000000ULL

@@ -18,8 +18,8 @@
 /**
  * struct dpu_link - embed it, zeroed, and set the first six members
  * @run: runs @count commands in order, as dpu_exchange() does, with &dpu_link.colour
- * @relax: optional; called between polls of something slow, to sleep a little. A negative errno
- *         ends the wait.
+ * @relax: optional; called between polls of running DPUs, to sleep for about 100 us. A negative
+ *         errno ends the wait.
  * @queue: room for @capacity commands
  * @capacity: at least DPU_LINK_MIN_CAPACITY
  * @chip_id: the id that the chips must report; 0 lets dpu_control_probe() find it
@@ -65,10 +65,14 @@ int dpu_link_flush(struct dpu_link *link);
 /* Drops the record of structures, selections and muxes: someone else may have changed them. */
 void dpu_link_forget(struct dpu_link *link);
 
+/* The DPUs of the CIs that work. */
+u64 dpu_link_dpus(const struct dpu_link *link);
+
 /*
  * Each call that queues a command returns its slot. After the next flush, the slot holds the
  * result until something else is queued. A full queue runs by itself and is reused, so a caller
- * that wants the results of several operations reserves room for them first.
+ * that wants the results of several operations reserves room for them first. A
+ * selection counts as an operation, and DPU_LINK_MIN_CAPACITY / 2 of them always fit.
  */
 void dpu_link_reserve(struct dpu_link *link, unsigned int operations);
 
@@ -102,8 +106,9 @@ void dpu_link_replace(struct dpu_link *link, u64 instruction);
 /* Latches the PC of a running thread, for DPU_CI_READ_PC_LOW and _HIGH. */
 void dpu_link_sample_pc(struct dpu_link *link);
 /* A run of register writes takes effect at dpu_link_apply_registers(). */
-struct dpu_command *dpu_link_register(struct dpu_link *link, enum dpu_register_file file,
-				      u8 address, u8 value);
+void dpu_link_register(struct dpu_link *link, enum dpu_register_file file, u8 address, u8 value);
+/* Writes 1 to a DMA-control register on the chips in @cis, and 0 on the others. */
+void dpu_link_register_flag(struct dpu_link *link, u8 address, u8 cis);
 void dpu_link_apply_registers(struct dpu_link *link);
 
 /* The DPUs set in a mask result. */

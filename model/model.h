@@ -17,7 +17,7 @@
 struct dpu_model;
 struct dpu_pool;
 
-/* Threads that run DPUs, for any number of models. They start when there is work for them. */
+/* Threads that run DPUs, for any number of models. Returns NULL with errno set. */
 struct dpu_pool *dpu_pool_create(unsigned int nr_threads);
 /* After the last of its models is destroyed. */
 void dpu_pool_destroy(struct dpu_pool *pool);
@@ -34,11 +34,11 @@ void dpu_pool_destroy(struct dpu_pool *pool);
  * @seed: for the delays of @strict
  * @wiring: the board's &dpu_wiring.to_dpu, or 0 for straight
  * @swap_nibbles: the board's &dpu_wiring.swap
- * @dead_dpus: listed in the VPD; they fault when booted
+ * @dead_dpus: listed in the VPD; any DMA of theirs faults
  * @serial: the DIMM's serial number
  * @pool: where the DPUs run
  * @event: optional; the last running DPU has stopped, or one has faulted. It is called from a
- *         thread of the pool or from dpu_model_commit(), with no lock of the model held.
+ *         thread of the pool or from dpu_model_help(), with no lock of the model held.
  * @context: for @event
  */
 struct dpu_model_config {
