@@ -1,0 +1,292 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Which thread runs when, and what that costs in cycles. A run stops only between turns, and where
+ * a turn ends depends on nothing but the program, so slicing a run does not change it.
+ */
+#include "model/core/check.h"
+#include "model/core/code.h"
+
+/* A thread issues at most once in this many cycles. */
+#define PIPELINE_DEPTH 11
+/* In the fast schedule, a turn ends at the first jump after this many instructions. */
+#define QUANTUM 2048
+
+static bool queue_empty(const struct dpu_queue *queue)
+{
+	return queue->head == queue->tail;
+}
+
+static u8 queue_first(const struct dpu_queue *queue)
+{
+	return queue->threads[queue->head % DPU_QUEUE_SIZE];
+}
+
+static void queue_append(struct dpu_queue *queue, u8 thread)
+{
+	queue->threads[queue->tail++ % DPU_QUEUE_SIZE] = thread;
+}
+
+static void queue_remove(struct dpu_queue *queue, u8 thread)
+{
+	u32 end = queue->tail;
+
+	queue->tail = queue->head;
+	for (u32 i = queue->head; i != end; i++) {
+		if (queue->threads[i % DPU_QUEUE_SIZE] != thread)
+			queue_append(queue, queue->threads[i % DPU_QUEUE_SIZE]);
+	}
+}
+
+static void no_sooner_than(u64 *cycle, u64 earliest)
+{
+	*cycle = max_t(u64, *cycle, earliest);
+}
+
+bool dpu_core_read_run(const struct dpu_core *core, u8 bit)
+{
+	return dpu_thread_runs(core, bit & DPU_RUN_BIT_MASK);
+}
+
+bool dpu_core_running(const struct dpu_core *core)
+{
+	return dpu_running_threads(core);
+}
+
+bool dpu_wake(struct dpu_core *core, u8 bit, bool boot, u64 at)
+{
+	struct dpu_machine *machine = &core->machine;
+
+	bit &= DPU_RUN_BIT_MASK;
+	if (dpu_thread_runs(core, bit))
+		return true;
+	if (bit < core->chip.nr_run_bits)
+		machine->run_bits |= BIT_ULL(bit);
+	if (bit < core->chip.nr_threads) {
+		if (boot)
+			machine->threads[bit].pc = 0;
+		no_sooner_than(&machine->threads[bit].ready_at, at);
+		queue_append(&machine->ready, bit);
+	}
+	return false;
+}
+
+static bool wake_from_host(struct dpu_core *core, u8 bit, bool boot)
+{
+	/* No part of a launch overlaps the one before. */
+	if (!dpu_core_running(core))
+		core->machine.timing.round_threads = U32_MAX;
+	if (core->checker)
+		dpu_check_host_acted(core);
+	return dpu_wake(core, bit, boot, core->machine.counts.cycles);
+}
+
+bool dpu_core_boot(struct dpu_core *core, u8 bit)
+{
+	return wake_from_host(core, bit, true);
+}
+
+bool dpu_core_resume(struct dpu_core *core, u8 bit)
+{
+	return wake_from_host(core, bit, false);
+}
+
+bool dpu_core_clear_run(struct dpu_core *core, u8 bit)
+{
+	bit &= DPU_RUN_BIT_MASK;
+	if (!dpu_thread_runs(core, bit))
+		return false;
+	core->machine.run_bits &= ~BIT_ULL(bit);
+	queue_remove(&core->machine.ready, bit);
+	queue_remove(&core->machine.in_dma, bit);
+	return true;
+}
+
+void dpu_wait_for_dma(struct dpu_core *core, struct dpu_thread *thread, u32 cycles)
+{
+	struct dpu_timing *timing = &core->machine.timing;
+	u64 issued_at = thread->ready_at - PIPELINE_DEPTH;
+
+	if (core->config.schedule == DPU_SCHEDULE_EXACT) {
+		timing->dma_at = max_t(u64, timing->dma_at, issued_at) + cycles;
+		thread->ready_at = timing->dma_at;
+	} else {
+		timing->dma_at += cycles;
+		thread->ready_at = issued_at + cycles;
+		no_sooner_than(&core->machine.counts.cycles, timing->dma_at);
+		no_sooner_than(&core->machine.counts.cycles, thread->ready_at);
+	}
+}
+
+/* Whether a transfer ends by the time that the first of the other threads could issue. */
+static __always_inline bool dma_ends_first(const struct dpu_machine *machine)
+{
+	if (queue_empty(&machine->in_dma))
+		return false;
+	if (queue_empty(&machine->ready))
+		return true;
+	return machine->threads[queue_first(&machine->in_dma)].ready_at <=
+	       max_t(u64, machine->threads[queue_first(&machine->ready)].ready_at,
+		     machine->timing.issue_at);
+}
+
+int dpu_core_next_thread(const struct dpu_core *core)
+{
+	const struct dpu_machine *machine = &core->machine;
+
+	if (!dpu_core_running(core))
+		return -1;
+	return queue_first(dma_ends_first(machine) ? &machine->in_dma : &machine->ready);
+}
+
+static __always_inline struct dpu_thread *take_next_thread(struct dpu_machine *machine)
+{
+	struct dpu_queue *queue = dma_ends_first(machine) ? &machine->in_dma : &machine->ready;
+	struct dpu_thread *thread = &machine->threads[queue_first(queue)];
+
+	queue->head++;
+	return thread;
+}
+
+static enum dpu_outcome execute_observed(struct dpu_core *core, struct dpu_thread *thread,
+					 const struct dpu_instruction *insn)
+{
+	const struct dpu_core_observer *observer = &core->observer;
+
+	if (observer->pc_counts)
+		observer->pc_counts[thread->pc]++;
+	if (observer->trace)
+		observer->trace(observer->context, core, thread->id, thread->pc);
+	if (core->checker)
+		return dpu_execute_checked(core, thread, insn);
+	return dpu_execute(core, thread, insn);
+}
+
+/* Executes the thread's next instruction. Jumping back into a spin ends its turn. */
+static __always_inline enum dpu_outcome execute_next(struct dpu_core *core,
+						     struct dpu_thread *thread)
+{
+	const struct dpu_code *code = core->code;
+	const struct dpu_decoded *next = &code->decoded[min_t(u32, thread->pc, code->length)];
+	enum dpu_outcome outcome = core->observed ? execute_observed(core, thread, &next->insn) :
+						    dpu_execute(core, thread, &next->insn);
+
+	if (next->spins && outcome == DPU_JUMPED)
+		outcome = DPU_ENDED_TURN;
+	if (!core->code_serial) {
+		dpu_code_put(core);
+		dpu_code_get(core);
+	}
+	return outcome;
+}
+
+static __always_inline void take_exact_turn(struct dpu_core *core)
+{
+	struct dpu_machine *machine = &core->machine;
+	struct dpu_thread *thread = take_next_thread(machine);
+	u64 now = max_t(u64, machine->timing.issue_at, thread->ready_at);
+
+	machine->counts.instructions++;
+	machine->counts.cycles = now + 1;
+	machine->timing.issue_at = now + 1;
+	thread->ready_at = now + PIPELINE_DEPTH;
+	execute_next(core, thread);
+
+	if (thread->ready_at > now + PIPELINE_DEPTH)
+		queue_append(&machine->in_dma, thread->id);
+	else if (dpu_thread_runs(core, thread->id))
+		queue_append(&machine->ready, thread->id);
+	else if (!dpu_core_running(core))
+		machine->counts.cycles = thread->ready_at;
+}
+
+/*
+ * The fast schedule takes the turns of a round, in which no thread has two, to be simultaneous.
+ * The round lasts as long as the busiest of the pipeline, the DMA engine and any one thread.
+ */
+static void join_round(struct dpu_machine *machine, struct dpu_thread *thread)
+{
+	struct dpu_timing *timing = &machine->timing;
+	u64 now = machine->counts.cycles;
+
+	if (timing->round_threads & BIT(thread->id))
+		*timing = (struct dpu_timing){ .issue_at = now, .dma_at = now, .round_at = now };
+	timing->round_threads |= BIT(thread->id);
+	no_sooner_than(&thread->ready_at, timing->round_at);
+}
+
+static void estimate_cycles(struct dpu_machine *machine, struct dpu_thread *thread,
+			    u32 instructions)
+{
+	machine->counts.instructions += instructions;
+	machine->timing.issue_at += instructions;
+	thread->ready_at += PIPELINE_DEPTH * instructions;
+	no_sooner_than(&machine->counts.cycles, machine->timing.issue_at);
+	no_sooner_than(&machine->counts.cycles, thread->ready_at);
+}
+
+static void run_quantum(struct dpu_core *core, struct dpu_thread *thread)
+{
+	enum dpu_outcome outcome;
+
+	core->turn_left = QUANTUM;
+	do {
+		int left = core->turn_left;
+
+		if (!core->observed && dpu_threaded_run(core, thread)) {
+			estimate_cycles(&core->machine, thread, left - core->turn_left);
+			return;
+		}
+		core->turn_left--;
+		estimate_cycles(&core->machine, thread, left - core->turn_left);
+		outcome = execute_next(core, thread);
+	} while (outcome == DPU_WENT_ON || (outcome == DPU_JUMPED && core->turn_left > 0));
+}
+
+static void take_fast_turn(struct dpu_core *core, bool one_instruction)
+{
+	struct dpu_machine *machine = &core->machine;
+	struct dpu_thread *thread = take_next_thread(machine);
+
+	join_round(machine, thread);
+	if (one_instruction) {
+		estimate_cycles(machine, thread, 1);
+		execute_next(core, thread);
+	} else {
+		run_quantum(core, thread);
+	}
+	if (dpu_thread_runs(core, thread->id))
+		queue_append(&machine->ready, thread->id);
+}
+
+static bool can_run(const struct dpu_core *core)
+{
+	return !core->machine.faults.halted && dpu_running_threads(core);
+}
+
+void dpu_core_run(struct dpu_core *core, u32 budget)
+{
+	u64 end = core->machine.counts.instructions + budget;
+
+	if (!can_run(core))
+		return;
+	dpu_code_get(core);
+	while (core->machine.counts.instructions < end && can_run(core)) {
+		if (core->config.schedule == DPU_SCHEDULE_EXACT)
+			take_exact_turn(core);
+		else
+			take_fast_turn(core, false);
+	}
+	dpu_code_put(core);
+}
+
+void dpu_core_step(struct dpu_core *core)
+{
+	if (!dpu_core_running(core))
+		return;
+	dpu_code_get(core);
+	if (core->config.schedule == DPU_SCHEDULE_EXACT)
+		take_exact_turn(core);
+	else
+		take_fast_turn(core, true);
+	dpu_code_put(core);
+}

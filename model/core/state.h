@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the files of a core share.
+ *
+ * execute.c and memory.c say what an instruction does, and schedule.c which thread runs and when.
+ * threaded.c is a quicker way to the same state, for the common forms. check.c only looks on.
+ */
+#ifndef DPU_MODEL_CORE_STATE_H
+#define DPU_MODEL_CORE_STATE_H
+
+#include "model/core.h"
+#include "model/isa/isa.h"
+
+#define DPU_PC_MASK (DPU_MAX_IRAM_SIZE - 1)
+#define DPU_RUN_BIT_MASK 63
+#define DPU_STACK_POINTER 22
+/* The opcode that stands for a word that is no instruction. */
+#define DPU_OP_UNDEFINED DPU_NR_OPCODES
+/* Takes the results that go nowhere, so that threaded code need not ask. */
+#define DPU_REG_DISCARD (DPU_REG_IMMEDIATE + 1)
+
+struct dpu_flags {
+	/* ZF is whether this is 0, which is left for its few readers to work out. */
+	u32 result;
+	u32 carry;
+};
+
+/**
+ * struct dpu_thread - a hardware thread
+ * @r: by enum dpu_register. DPU_REG_IMMEDIATE holds 0.
+ * @flags: ZF and CF
+ * @pc: its next instruction
+ * @id: its number
+ * @ready_at: the first cycle in which it can issue again
+ */
+struct dpu_thread {
+	u32 r[DPU_REG_DISCARD + 1];
+	struct dpu_flags flags;
+	u16 pc;
+	u8 id;
+	u64 ready_at;
+};
+
+#define DPU_QUEUE_SIZE 32
+
+struct dpu_queue {
+	u8 threads[DPU_QUEUE_SIZE];
+	u32 head;
+	u32 tail;
+};
+
+/**
+ * struct dpu_timing - the cycles at which things happen
+ * @issue_at: when the pipeline takes another instruction
+ * @dma_at: when the DMA engine takes another transfer
+ * @round_at: when the fast schedule's round began
+ * @round_threads: those that have had their turn in that round
+ */
+struct dpu_timing {
+	u64 issue_at;
+	u64 dma_at;
+	u64 round_at;
+	u32 round_threads;
+};
+
+enum dpu_count_source {
+	DPU_COUNT_NOTHING,
+	DPU_COUNT_CYCLES,
+	DPU_COUNT_INSTRUCTIONS,
+};
+
+/* A counter's value is @base plus the core's total of @source. */
+struct dpu_counter {
+	enum dpu_count_source source;
+	u64 base;
+};
+
+/* All that dpu_core_clear() resets, except IRAM. */
+struct dpu_machine {
+	struct dpu_thread threads[DPU_MAX_THREADS];
+	u64 run_bits;
+	/* The running threads, but for the one whose turn it is. */
+	struct dpu_queue ready;
+	struct dpu_queue in_dma;
+	struct dpu_timing timing;
+	struct dpu_core_counts counts;
+	struct dpu_counter counters[2];
+	unsigned int shown_counter;
+	struct dpu_faults faults;
+	struct dpu_fault_detail fault_detail;
+	bool atomic_bits[DPU_MAX_ATOMIC_BITS];
+	u8 wram[DPU_MAX_WRAM_SIZE] __attribute__((__aligned__(8)));
+};
+
+/**
+ * struct dpu_core - a DPU
+ * @config: as given
+ * @chip: a copy, which saves a load on each access to WRAM
+ * @mram_connected: the mux gives MRAM to the DPU
+ * @observed: @observer has something in it
+ * @observer: as given
+ * @checker: NULL unless the checks are on
+ * @code: IRAM, decoded; it stays valid only from dpu_code_get() to dpu_code_put()
+ * @code_serial: what &dpu_code.serial was then; 0 once IRAM has changed
+ * @turn_left: the instructions left in the fast schedule's turn, as threaded code leaves it
+ * @machine: what programs see
+ * @iram_used: from here on IRAM holds zeros, and its pages may never have been touched
+ * @iram: 48 bits in each
+ */
+struct dpu_core {
+	struct dpu_core_config config;
+	struct dpu_chip chip;
+	bool mram_connected;
+	bool observed;
+	struct dpu_core_observer observer;
+	struct dpu_checker *checker;
+	struct dpu_code *code;
+	u64 code_serial;
+	int turn_left;
+	struct dpu_machine machine;
+	u32 iram_used;
+	u64 iram[DPU_MAX_IRAM_SIZE];
+};
+
+static inline bool dpu_thread_runs(const struct dpu_core *core, unsigned int thread)
+{
+	return core->machine.run_bits >> thread & 1;
+}
+
+static inline u64 dpu_running_threads(const struct dpu_core *core)
+{
+	return core->machine.run_bits & (BIT_ULL(core->chip.nr_threads) - 1);
+}
+
+/* The second source, be it a register or the immediate. */
+static inline u32 dpu_operand_b(const struct dpu_thread *thread, const struct dpu_instruction *insn)
+{
+	return insn->rb == DPU_REG_IMMEDIATE ? insn->immediate : thread->r[insn->rb];
+}
+
+/* The bit that acquire, boot and their kin name with the sum of their operands. */
+static inline u8 dpu_bit_index(u32 sum)
+{
+	return (sum ^ sum >> 8) & 0xff;
+}
+
+static inline u8 dpu_atomic_index(const struct dpu_core *core, u32 sum)
+{
+	return dpu_bit_index(sum) & (core->chip.nr_atomic_bits - 1);
+}
+
+/* execute.c */
+
+enum dpu_outcome {
+	DPU_WENT_ON,
+	/* Also from the last instruction of IRAM to the first. */
+	DPU_JUMPED,
+	/* The thread has stopped or faulted. */
+	DPU_ENDED_TURN,
+};
+
+enum dpu_outcome dpu_execute(struct dpu_core *core, struct dpu_thread *thread,
+			     const struct dpu_instruction *insn);
+void dpu_raise_fault(struct dpu_core *core, const struct dpu_fault_detail *detail);
+
+/* schedule.c */
+
+/* Sets a run bit. If it was clear, the thread issues no sooner than cycle @at. */
+bool dpu_wake(struct dpu_core *core, u8 bit, bool boot, u64 at);
+/* Makes @thread wait for a transfer that keeps the DMA engine busy for @cycles. */
+void dpu_wait_for_dma(struct dpu_core *core, struct dpu_thread *thread, u32 cycles);
+
+/* counter.c */
+
+u32 dpu_counter_read(const struct dpu_machine *machine);
+void dpu_counter_configure(struct dpu_core *core, u32 request);
+
+#endif
