@@ -1,0 +1,112 @@
+# SPDX-License-Identifier: MIT
+"""The emulated machine, as arguments for QEMU."""
+
+import json
+from pathlib import Path
+
+from . import GIB, srat
+from .options import CHIP_IDS, Options
+
+WINDOW_SIZE = 8 * GIB
+LOW_RAM = 2 * GIB
+HIGH_RAM_BASE = 4 * GIB
+# Above RAM and the 64-bit PCI hole.
+DIMM_BASE = 128 * GIB
+
+# Neither nibble map is its own inverse, so mixing up the two directions shows.
+STRICT_WIRING = 0x8D39
+STRICT_DEAD_DPUS = 1 << 13 | 1 << 42
+
+Device = dict[str, str | int | bool]
+
+
+def dimm_address(rank: int) -> int:
+    return DIMM_BASE + rank * WINDOW_SIZE
+
+
+def dead_dpus(options: Options, rank: int) -> int:
+    if rank != options.ranks - 1:
+        return 0
+    if options.dead_dpus is not None:
+        return options.dead_dpus
+    return STRICT_DEAD_DPUS if options.strict and options.device == "dimm" else 0
+
+
+def rank_device(options: Options, rank: int) -> Device:
+    """As both -device and device_add take it."""
+    device: Device = {
+        "id": f"rank{rank}",
+        "chip-id": CHIP_IDS[options.chip],
+        "serial": rank + 1,
+        "dead-dpus": dead_dpus(options, rank),
+    }
+    if options.strict:
+        device |= {"strict": True, "seed": options.seed ^ rank, "wiring": STRICT_WIRING,
+                   "swap-nibbles": rank % 2 == 0}
+    if options.device == "dimm":
+        return device | {"driver": "upmem-dimm-slot", "address": dimm_address(rank)}
+    return device | {"driver": "upmem-dimm", "bus": f"port{rank}"}
+
+
+def rank_arguments(options: Options) -> list[str]:
+    arguments = []
+    for rank in range(options.ranks):
+        if options.device == "pci":
+            arguments += ["-device", f"pcie-root-port,id=port{rank},chassis={rank + 1},"
+                          f"addr={rank + 2:#x},io-reserve=0"]
+        arguments += ["-device", json.dumps(rank_device(options, rank))]
+    return arguments
+
+
+def high_ram(options: Options, image: Path) -> int:
+    """There is always some, so that DMA needs 64-bit addresses."""
+    # The archive and its unpacked files exist at once; KASAN shadows each window.
+    shadow = options.ranks * WINDOW_SIZE // 8 if options.kernel == "debug" else 0
+    return GIB + 2 * image.stat().st_size // GIB * GIB + shadow
+
+
+def affinity_table(options: Options, high: int) -> bytes:
+    nodes = 2 if options.ranks > 1 else 1
+    return b"".join([
+        srat.header(),
+        *(srat.processor(cpu % nodes, cpu) for cpu in range(options.cpus)),
+        srat.memory(0, 0, LOW_RAM),
+        srat.memory(nodes - 1, HIGH_RAM_BASE, high),
+        *(srat.memory(rank % nodes, dimm_address(rank), WINDOW_SIZE, srat.PIM)
+          for rank in range(options.ranks)),
+    ])
+
+
+def kernel_command_line(options: Options) -> str:
+    words = ["rdinit=/testbed/init", "console=ttyS0", "loglevel=5", "oops=panic", "panic=-1",
+             "slub_debug=FZPU", "transparent_hugepage=always",
+             # These save time, or spare a loaded host some false alarms.
+             "mitigations=off", "cryptomgr.notests", "no_timer_check", "tsc=reliable"]
+    words.append("intel_iommu=on iommu.strict=1" if options.iommu else "intel_iommu=off")
+    if options.device == "dimm" and options.ranks:
+        words.append(f"memmap={options.ranks * WINDOW_SIZE:#x}${DIMM_BASE:#x}")
+    return " ".join(words)
+
+
+def arguments(options: Options, kernel: Path, image: Path) -> list[str]:
+    """QEMU must run in the directory of `image`."""
+    high = high_ram(options, image)
+    result = [
+        "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none",
+        "-L", "/usr/share/qemu", "-L", "/usr/share/seabios",
+        "-machine", f"q35,max-ram-below-4g={LOW_RAM},sata=off,smbus=off",
+        "-accel", "kvm" if options.kvm else "tcg",
+        "-cpu", "max,la57=off",
+        # Each in a socket of its own, which no NUMA node may split.
+        "-smp", f"{options.cpus},sockets={options.cpus}",
+        "-m", f"{(LOW_RAM + high) // GIB}G",
+        "-kernel", str(kernel / "vmlinuz"), "-initrd", image.name,
+        "-append", kernel_command_line(options),
+    ]
+    if options.iommu:
+        result += ["-device", "intel-iommu,intremap=off"]
+    if options.device == "dimm":
+        # With -numa, QEMU would put an SRAT of its own first.
+        (image.parent / "srat").write_bytes(affinity_table(options, high))
+        result += ["-acpitable", "sig=SRAT,rev=3,data=srat"]
+    return result + rank_arguments(options)
