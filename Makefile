@@ -37,6 +37,13 @@ lint:
 	@scripts/install-packages build test lint
 	@scripts/lint
 
+# For scripts/lint. A directory adds what `make` leaves out to the prerequisites of lint-builds.
+.PHONY: lint-builds print-include-flags
+lint-builds: all host-tests
+
+print-include-flags:
+	@echo -I. $(LIBDPU_CPPFLAGS) $(LINT_INCLUDES)
+
 clean:
 	rm -rf $(BUILD)
 

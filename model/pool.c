@@ -7,10 +7,10 @@
 
 /* @lock guards the flags of every job. A job is in @waiting while it is wanted and not running. */
 struct dpu_pool {
+	TAILQ_HEAD(, dpu_job) waiting;
 	pthread_mutex_t lock;
 	pthread_cond_t work;
 	pthread_cond_t job_ended;
-	TAILQ_HEAD(, dpu_job) waiting;
 	bool closing;
 	unsigned int nr_threads;
 	pthread_t threads[];

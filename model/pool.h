@@ -9,8 +9,8 @@
 
 /* Zero it and set @run, which does a bounded amount of work and says whether any is left. */
 struct dpu_job {
-	bool (*run)(struct dpu_job *job, bool briefly);
 	TAILQ_ENTRY(dpu_job) entry;
+	bool (*run)(struct dpu_job *job, bool briefly);
 	bool wanted;
 	bool running;
 	bool cancelled;

@@ -104,10 +104,10 @@ struct dpu_model {
 	struct dpu_code_cache *cache;
 	u64 random;
 	u64 started;
-	_Atomic u64 running;
-	_Atomic u64 halted;
-	_Atomic u64 active;
-	_Atomic u64 host_mrams;
+	atomic_ulong running;
+	atomic_ulong halted;
+	atomic_ulong active;
+	atomic_ulong host_mrams;
 	struct dpu_interface interfaces[DPU_NR_CIS];
 	struct dpu_mcu mcu;
 	struct dpu_unit units[DPU_NR_DPUS];

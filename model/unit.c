@@ -10,7 +10,7 @@
 #define SLICES_PER_TURN 32
 
 /* Only the holder of the unit's lock changes its bit. Returns whether it changed. */
-static bool publish(_Atomic u64 *mask, u64 bit, bool value)
+static bool publish(atomic_ulong *mask, u64 bit, bool value)
 {
 	if (!!(atomic_load(mask) & bit) == value)
 		return false;
