@@ -16,7 +16,7 @@ from .options import Options
 MAX_SIZE = GIB
 MOUNT_POINTS = ("/dev", "/proc", "/sys")
 # Each after those that it needs. A kernel lacks the ones that it has built in.
-CHANNEL_MODULES = ("virtio/virtio", "virtio/virtio_ring", "virtio/virtio_pci_legacy_dev",
+CHANNEL_MODULES = ("virtio/virtio_ring", "virtio/virtio", "virtio/virtio_pci_legacy_dev",
                    "virtio/virtio_pci_modern_dev", "virtio/virtio_pci", "char/virtio_console")
 
 
