@@ -30,11 +30,11 @@ run:
 	@$(MAKE) run-example
 
 test:
-	@scripts/install-packages build test
+	@scripts/install-packages build testbed test
 	@$(MAKE) check
 
 lint:
-	@scripts/install-packages build test lint
+	@scripts/install-packages build testbed test lint
 	@scripts/lint
 
 # For scripts/lint. A directory adds what `make` leaves out to the prerequisites of lint-builds.

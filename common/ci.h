@@ -167,7 +167,7 @@ enum dpu_dma_register {
 /* In DPU_DMA_COUNTERS_SELECT, beside the byte to read back. */
 #define DPU_COUNTERS_64_BIT 0x80
 
-/* Values of DPU_DMA_COUNTER_EVENT. */
+/* DPU_DMA_COUNTER_EVENT takes the bit of one of these, or 0 for none. */
 enum dpu_bank_event {
 	DPU_BANK_LDMA,
 	DPU_BANK_SDMA,

@@ -54,15 +54,15 @@ static u64 event_total(const struct dpu_unit *unit, unsigned int counter)
 
 	dpu_core_counts(unit->core, &counts);
 	switch (unit->bank.registers[DPU_DMA_COUNTER_EVENT + counter]) {
-	case DPU_BANK_LDMA:
+	case BIT(DPU_BANK_LDMA):
 		return counts.mram_reads;
-	case DPU_BANK_SDMA:
+	case BIT(DPU_BANK_SDMA):
 		return counts.mram_writes;
-	case DPU_BANK_READS:
+	case BIT(DPU_BANK_READS):
 		return counts.mram_read_bytes / sizeof(u64);
-	case DPU_BANK_WRITES:
+	case BIT(DPU_BANK_WRITES):
 		return counts.mram_write_bytes / sizeof(u64);
-	case DPU_BANK_CYCLES:
+	case BIT(DPU_BANK_CYCLES):
 		return counts.cycles * unit->model->config.clock.divider / 2;
 	default:
 		return 0;
