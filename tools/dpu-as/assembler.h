@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/* The assembler, for dpu-as and for tests. Link with $(LIBDPU_AS) and -lelf. */
+#ifndef DPU_AS_ASSEMBLER_H
+#define DPU_AS_ASSEMBLER_H
+
+#include "common/geometry.h"
+
+/**
+ * struct dpu_as_input - what to assemble
+ * @path: the source's name, in messages and for finding the files that it includes
+ * @text: the source itself; if NULL, it is read from @path
+ * @chip: v1A if NULL
+ * @include_dirs: NULL, or a list that ends with NULL
+ * @definitions: likewise; each is NAME=EXPRESSION, or NAME to make it 1
+ */
+struct dpu_as_input {
+	const char *path;
+	const char *text;
+	const struct dpu_chip *chip;
+	const char *const *include_dirs;
+	const char *const *definitions;
+};
+
+enum dpu_as_memory {
+	DPU_AS_IRAM,
+	DPU_AS_WRAM,
+	DPU_AS_MRAM,
+	DPU_AS_ATOMIC,
+	DPU_AS_NR_MEMORIES,
+};
+
+/* The result owns all that the functions below return. Running out of memory ends the process. */
+struct dpu_assembly *dpu_assemble(const struct dpu_as_input *input);
+void dpu_assembly_free(struct dpu_assembly *as);
+
+/* NULL on success, which the other functions need. Else lines like "FILE:LINE: error: CAUSE". */
+const char *dpu_assembly_error(const struct dpu_assembly *as);
+const void *dpu_assembly_elf(const struct dpu_assembly *as, size_t *size);
+/* A memory from address 0, as loading leaves it. An instruction is a u64; @size is in bytes. */
+const void *dpu_assembly_image(const struct dpu_assembly *as, enum dpu_as_memory memory,
+			       size_t *size);
+/* The value that the program sees: an instruction's index, or an offset. -1 if undefined. */
+s64 dpu_assembly_symbol(const struct dpu_assembly *as, const char *name);
+
+#endif
