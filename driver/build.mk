@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: MIT
+KDIR ?= /lib/modules/$(shell uname -r)/build
+MODULE_BUILD ?= $(BUILD)/module
+
+# Kbuild writes objects beside their sources, so it is given a tree of links to them.
+# W=1 and C=1 reach it as they do in a kernel tree.
+.PHONY: module
+module:
+	@test -e '$(KDIR)/Makefile' || { \
+		echo "No kernel headers in $(KDIR): install them, or set KDIR." >&2; exit 1; }
+	@mkdir -p '$(MODULE_BUILD)'
+	+$(Q)exec 9<'$(MODULE_BUILD)' && flock 9 && \
+		find '$(MODULE_BUILD)' -xtype l -delete && \
+		cp -Rsf $(foreach source,Kbuild common driver uapi,'$(CURDIR)/$(source)') \
+			'$(MODULE_BUILD)' && \
+		$(MAKE) -C '$(KDIR)' M="$$(realpath '$(MODULE_BUILD)')" modules

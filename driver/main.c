@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The driver for UPMEM's processing-in-memory DIMMs. Start reading at rank/rank.h. */
+#include <linux/module.h>
+
+#include "driver/debug.h"
+#include "driver/rank/rank.h"
+#include "driver/region/dimm.h"
+#include "driver/region/pci.h"
+
+static int __init dpu_init(void)
+{
+	int err;
+
+	dpu_debug_init();
+	err = dpu_rank_init();
+	if (err)
+		goto err_debug;
+	err = dpu_pci_init();
+	if (err)
+		goto err_rank;
+	err = dpu_dimm_init();
+	if (err)
+		goto err_pci;
+	return 0;
+
+err_pci:
+	dpu_pci_exit();
+err_rank:
+	dpu_rank_exit();
+err_debug:
+	dpu_debug_exit();
+	return err;
+}
+module_init(dpu_init);
+
+static void __exit dpu_exit(void)
+{
+	dpu_dimm_exit();
+	dpu_pci_exit();
+	dpu_rank_exit();
+	dpu_debug_exit();
+}
+module_exit(dpu_exit);
+
+MODULE_DESCRIPTION("UPMEM processing-in-memory DIMMs");
+MODULE_LICENSE("GPL");
+/* The version of the vendor's ABI, which its library checks. It is not the project's. */
+MODULE_VERSION("7.1");

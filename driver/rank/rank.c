@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A rank's two devices, from registration to the last reference. */
+#include <linux/huge_mm.h>
+#include <linux/idr.h>
+#include <linux/module.h>
+#include <linux/mount.h>
+#include <linux/poll.h>
+#include <linux/pseudo_fs.h>
+#include <linux/slab.h>
+
+#include "driver/debug.h"
+#include "driver/rank/rank.h"
+
+/* The rank nodes come first, then the dax nodes. */
+#define NR_MINORS (2 * DPU_MAX_RANKS)
+#define DPU_FS_MAGIC 0x64707566
+
+static DEFINE_IDA(rank_ids);
+static dev_t first_devt;
+static struct vfsmount *inode_mount;
+
+static struct class rank_class = { .name = "dpu_rank", .dev_groups = dpu_rank_groups };
+static struct class dax_class = { .name = "dpu_dax", .dev_groups = dpu_dax_groups };
+
+static __poll_t rank_poll(struct file *file, poll_table *table)
+{
+	struct dpu_rank *rank = dpu_rank_of(file);
+
+	poll_wait(file, &rank->wait, table);
+	/* Pairs with the barrier in wake_up_all(), so that no change is missed. */
+	smp_mb();
+	if (!dpu_rank_online(rank))
+		return EPOLLERR | EPOLLHUP;
+	return atomic_read(&rank->event_pending) ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
+static const struct file_operations rank_fops = {
+	.owner = THIS_MODULE,
+	.open = dpu_rank_open,
+	.release = dpu_rank_release,
+	.unlocked_ioctl = dpu_rank_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.mmap = dpu_rank_mmap,
+	.get_unmapped_area = thp_get_unmapped_area,
+	.poll = rank_poll,
+};
+
+static int set_offline(void *rank, u64 value)
+{
+	if (value != 1)
+		return -EINVAL;
+	dpu_rank_fail(rank, "asked for through debugfs");
+	return 0;
+}
+DEFINE_DEBUGFS_ATTRIBUTE(offline_fops, NULL, set_offline, "%llu\n");
+
+static void free_rank(struct device *dev)
+{
+	struct dpu_rank *rank = dev_get_drvdata(dev);
+
+	iput(rank->inode);
+	mutex_destroy(&rank->io_lock);
+	mutex_destroy(&rank->pin_lock);
+	kfree(rank);
+}
+
+static void release_dax(struct device *dev)
+{
+	struct dpu_rank *rank = dev_get_drvdata(dev);
+
+	put_device(&rank->node.dev);
+}
+
+static void init_node(struct dpu_rank *rank, struct dpu_node *node, struct class *class,
+		      const struct file_operations *fops, void (*release)(struct device *dev))
+{
+	device_initialize(&node->dev);
+	node->dev.class = class;
+	node->dev.parent = rank->region->dev;
+	node->dev.release = release;
+	dev_set_drvdata(&node->dev, rank);
+	cdev_init(&node->cdev, fops);
+	node->cdev.owner = THIS_MODULE;
+}
+
+/* The first reference to the rank belongs to its dax device. */
+static struct dpu_rank *alloc_rank(struct dpu_region *region)
+{
+	struct dpu_rank *rank = dpu_try_alloc(kzalloc(sizeof(*rank), GFP_KERNEL));
+
+	if (!rank)
+		return NULL;
+	rank->region = region;
+	rank->info = region->info;
+	rank->data_owner = INVALID_UID;
+	rank->allowed_modes = DPU_ALL_MODES;
+	init_waitqueue_head(&rank->wait);
+	mutex_init(&rank->pin_lock);
+	mutex_init(&rank->io_lock);
+	init_rwsem(&rank->state_lock);
+	INIT_LIST_HEAD(&rank->claims);
+	init_node(rank, &rank->node, &rank_class, &rank_fops, free_rank);
+	init_node(rank, &rank->dax, &dax_class, &dpu_dax_fops, release_dax);
+	return rank;
+}
+
+static int prepare_nodes(struct dpu_rank *rank)
+{
+	struct inode *inode = dpu_try_alloc(alloc_anon_inode(inode_mount->mnt_sb));
+
+	if (IS_ERR_OR_NULL(inode))
+		return -ENOMEM;
+	inode->i_private = rank;
+	rank->inode = inode;
+	rank->node.dev.devt = first_devt + rank->id;
+	rank->dax.dev.devt = first_devt + DPU_MAX_RANKS + rank->id;
+	return dpu_try(dev_set_name(&rank->node.dev, "dpu_rank%u", rank->id)) ?:
+		       dpu_try(dev_set_name(&rank->dax.dev, "dax%u.%u", rank->id, rank->id));
+}
+
+/* Shuts users out, and lets go of the region. */
+static void detach(struct dpu_rank *rank)
+{
+	down_write(&rank->state_lock);
+	dpu_rank_set_health(rank, DPU_GONE);
+	up_write(&rank->state_lock);
+
+	guard(mutex)(&rank->io_lock);
+	if (dpu_region_stop(rank->region))
+		dev_warn(rank->region->dev, "could not stop the DPUs\n");
+	rank->region->rank = NULL;
+	rank->region = NULL;
+}
+
+int dpu_rank_register(struct dpu_region *region)
+{
+	struct dpu_rank *rank = alloc_rank(region);
+	const struct dpu_region_info *info = &region->info;
+	int err;
+
+	if (!rank)
+		return -ENOMEM;
+	err = dpu_try(ida_alloc_max(&rank_ids, DPU_MAX_RANKS - 1, GFP_KERNEL));
+	if (err < 0)
+		goto err_put;
+	rank->id = err;
+	region->rank = rank;
+
+	err = prepare_nodes(rank);
+	if (err)
+		goto err_id;
+	err = dpu_try(cdev_device_add(&rank->dax.cdev, &rank->dax.dev));
+	if (err)
+		goto err_detach;
+	err = dpu_try(cdev_device_add(&rank->node.cdev, &rank->node.dev));
+	if (err)
+		goto err_dax;
+
+	rank->debugfs = debugfs_create_dir(dev_name(&rank->node.dev), dpu_debugfs);
+	debugfs_create_file_unsafe("offline", 0200, rank->debugfs, rank, &offline_fops);
+	dev_info(region->dev, "%s: %u working DPUs, chip %#x, %u MHz, node %d, window at %pa\n",
+		 dev_name(&rank->node.dev), (u32)hweight64(~info->disabled_dpus), info->chip_id,
+		 info->clock.fck_mhz / info->clock.divider, dev_to_node(region->dev), &region->base);
+	return 0;
+
+err_dax:
+	cdev_device_del(&rank->dax.cdev, &rank->dax.dev);
+err_detach:
+	/* A cdev can be opened before its device has been added. */
+	detach(rank);
+err_id:
+	ida_free(&rank_ids, rank->id);
+err_put:
+	put_device(&rank->dax.dev);
+	return err;
+}
+
+void dpu_rank_unregister(struct dpu_region *region)
+{
+	struct dpu_rank *rank = region->rank;
+
+	debugfs_remove(rank->debugfs);
+	cdev_device_del(&rank->node.cdev, &rank->node.dev);
+	cdev_device_del(&rank->dax.cdev, &rank->dax.dev);
+	detach(rank);
+	ida_free(&rank_ids, rank->id);
+	put_device(&rank->dax.dev);
+}
+
+static int init_fs_context(struct fs_context *context)
+{
+	return init_pseudo(context, DPU_FS_MAGIC) ? 0 : -ENOMEM;
+}
+
+/* It has no owner, because its mount lasts as long as the module and would pin it. */
+static struct file_system_type inode_fs = {
+	.name = KBUILD_MODNAME,
+	.init_fs_context = init_fs_context,
+	.kill_sb = kill_anon_super,
+};
+
+int dpu_rank_init(void)
+{
+	int err;
+
+	inode_mount = kern_mount(&inode_fs);
+	if (IS_ERR(inode_mount))
+		return PTR_ERR(inode_mount);
+	err = alloc_chrdev_region(&first_devt, 0, NR_MINORS, KBUILD_MODNAME);
+	if (err)
+		goto err_mount;
+	err = class_register(&rank_class);
+	if (err)
+		goto err_minors;
+	err = class_register(&dax_class);
+	if (err)
+		goto err_class;
+	return 0;
+
+err_class:
+	class_unregister(&rank_class);
+err_minors:
+	unregister_chrdev_region(first_devt, NR_MINORS);
+err_mount:
+	kern_unmount(inode_mount);
+	return err;
+}
+
+void dpu_rank_exit(void)
+{
+	class_unregister(&dax_class);
+	class_unregister(&rank_class);
+	unregister_chrdev_region(first_devt, NR_MINORS);
+	kern_unmount(inode_mount);
+}

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A DIMM sees a prefetch as a read, so Intel's prefetchers are off while one is in use. The CPU
+ * hotplug callbacks do the work, which covers CPUs that come and go meanwhile.
+ */
+#include <asm/msr.h>
+#include <asm/processor.h>
+#include <linux/cpuhotplug.h>
+#include <linux/mutex.h>
+#include <linux/percpu.h>
+
+#include "driver/debug.h"
+#include "driver/params.h"
+#include "driver/region/dimm.h"
+
+/* In MSR_MISC_FEATURE_CONTROL: both L2 prefetchers and both L1 prefetchers. */
+#define ALL_PREFETCHERS_OFF 0xfULL
+
+/* Emulators ignore the register, so tests put a variable in its place. */
+enum fake_cpu {
+	FAKE_NONE,
+	FAKE_INTEL,
+};
+
+static u8 fake_cpu;
+static DEFINE_PER_CPU(u64, fake_register);
+
+static DEFINE_MUTEX(holders_lock);
+static unsigned int nr_holders;
+/* The registered callbacks, or 0. */
+static int hotplug_state;
+/* fake_cpu as it was at the first hold, so that a change cannot misdirect the release. */
+static bool faking;
+/*
+ * The bits that we set on each CPU. The threads of a core share the register, so the second one
+ * finds them set already; restoring whole values would then leave the prefetchers off.
+ */
+static DEFINE_PER_CPU(u64, bits_set);
+
+static int read_register(unsigned int cpu, u64 *value)
+{
+	if (!faking)
+		return rdmsrl_safe(MSR_MISC_FEATURE_CONTROL, value);
+	*value = per_cpu(fake_register, cpu);
+	return 0;
+}
+
+static int write_register(unsigned int cpu, u64 value)
+{
+	if (!faking)
+		return wrmsrl_safe(MSR_MISC_FEATURE_CONTROL, value);
+	per_cpu(fake_register, cpu) = value;
+	return 0;
+}
+
+/* Both callbacks run on @cpu. A hypervisor may withhold the register, which is no reason to fail. */
+static int turn_off(unsigned int cpu)
+{
+	u64 value;
+
+	per_cpu(bits_set, cpu) = 0;
+	if (!read_register(cpu, &value) && !write_register(cpu, value | ALL_PREFETCHERS_OFF))
+		per_cpu(bits_set, cpu) = ~value & ALL_PREFETCHERS_OFF;
+	else
+		pr_warn_once(KBUILD_MODNAME ": cannot turn off the prefetchers of CPU %u\n", cpu);
+	return 0;
+}
+
+static int restore(unsigned int cpu)
+{
+	u64 value;
+
+	if (per_cpu(bits_set, cpu) && !read_register(cpu, &value))
+		write_register(cpu, value & ~per_cpu(bits_set, cpu));
+	return 0;
+}
+
+static int first_hold(void)
+{
+	u8 fake = READ_ONCE(fake_cpu);
+	bool intel = fake ? fake == FAKE_INTEL : boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
+	int state;
+
+	if (!intel || !dpu_param(disable_prefetchers))
+		return 0;
+
+	faking = fake != FAKE_NONE;
+	state = dpu_try(cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "dpu:prefetch", turn_off, restore));
+	if (state < 0)
+		return state;
+	hotplug_state = state;
+	pr_info_once(KBUILD_MODNAME ": CPU prefetchers are off while a rank is in use\n");
+	return 0;
+}
+
+int dpu_prefetch_hold(void)
+{
+	int err;
+
+	guard(mutex)(&holders_lock);
+	err = nr_holders ? 0 : first_hold();
+	if (!err)
+		nr_holders++;
+	return err;
+}
+
+void dpu_prefetch_release(void)
+{
+	guard(mutex)(&holders_lock);
+	if (--nr_holders || !hotplug_state)
+		return;
+	cpuhp_remove_state(hotplug_state);
+	hotplug_state = 0;
+}
+
+void dpu_prefetch_init(void)
+{
+	struct dentry *dir = debugfs_create_dir("prefetch", dpu_debugfs);
+	unsigned int cpu;
+
+	debugfs_create_u8("fake_cpu", 0600, dir, &fake_cpu);
+	for_each_cpu(cpu, cpu_possible_mask) {
+		char name[16];
+
+		snprintf(name, sizeof(name), "cpu%u", cpu);
+		debugfs_create_x64(name, 0600, dir, per_cpu_ptr(&fake_register, cpu));
+	}
+}

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What all backends share: the window, the control interfaces, and the start and end of a use. */
+#include <asm/fpu/api.h>
+#include <asm/memtype.h>
+#include <linux/delay.h>
+#include <linux/io.h>
+#include <linux/ioport.h>
+#include <linux/sched/signal.h>
+
+#include "driver/debug.h"
+#include "driver/region/region.h"
+
+static int commit(struct dpu_port *port, const u64 words[DPU_NR_CIS])
+{
+	const struct dpu_window *window = &container_of(port, struct dpu_region, port)->window;
+
+	if (window->split_commands) {
+		dpu_window_commit(window, words);
+	} else {
+		kernel_fpu_begin();
+		dpu_window_commit(window, words);
+		kernel_fpu_end();
+	}
+	return 0;
+}
+
+static int update(struct dpu_port *port, u64 words[DPU_NR_CIS])
+{
+	dpu_window_update(&container_of(port, struct dpu_region, port)->window, words);
+	return 0;
+}
+
+/* A stop must finish for a process that was killed, and on a rank that is being removed. */
+static int link_checkpoint(struct dpu_region *region)
+{
+	if (region->started)
+		return dpu_region_checkpoint(region);
+	cond_resched();
+	return 0;
+}
+
+static int link_run(struct dpu_link *link, struct dpu_command *commands, unsigned int count)
+{
+	struct dpu_region *region = container_of(link, struct dpu_region, link);
+
+	return link_checkpoint(region) ?: dpu_link_run_on(link, &region->port, commands, count);
+}
+
+static int link_relax(struct dpu_link *link)
+{
+	usleep_range(50, 100);
+	return link_checkpoint(container_of(link, struct dpu_region, link));
+}
+
+void dpu_region_init(struct dpu_region *region, struct device *dev,
+		     const struct dpu_region_ops *ops)
+{
+	region->dev = dev;
+	region->ops = ops;
+	region->info.channel = DPU_CHANNEL_UNKNOWN;
+	region->port = (struct dpu_port){ .commit = commit, .update = update };
+	region->link = (struct dpu_link){
+		.run = link_run,
+		.relax = link_relax,
+		.queue = region->queue,
+		.capacity = ARRAY_SIZE(region->queue),
+		.cis = DPU_ALL_CIS,
+	};
+	init_waitqueue_head(&region->wait);
+}
+
+static void release_window(void *data)
+{
+	struct dpu_region *region = data;
+
+	release_mem_region(region->base, DPU_WINDOW_SIZE);
+}
+
+/* An exclusive claim also keeps /dev/mem, and a BAR's file in sysfs, away from the window. */
+static int claim_window(struct dpu_region *region)
+{
+	struct resource *claim =
+		request_mem_region_exclusive(region->base, DPU_WINDOW_SIZE, KBUILD_MODNAME);
+
+	if (!claim)
+		return dev_err_probe(region->dev, -EBUSY, "another driver holds the window at %pa\n",
+				     &region->base);
+	return devm_add_action_or_reset(region->dev, release_window, region);
+}
+
+/*
+ * User mappings take their cache type from the record that this mapping leaves in PAT, so it
+ * covers the whole window and outlives them.
+ */
+int dpu_region_map(struct dpu_region *region, phys_addr_t base)
+{
+	void *window;
+	int err;
+
+	region->base = base;
+	err = dpu_try(claim_window(region));
+	if (err)
+		return err;
+	window = dpu_try_alloc(devm_memremap(region->dev, base, DPU_WINDOW_SIZE, MEMREMAP_WB));
+	if (IS_ERR_OR_NULL(window))
+		return dev_err_probe(region->dev, -ENOMEM, "cannot map the window\n");
+
+	region->window = (struct dpu_window){
+		.base = window,
+		.engine = dpu_copy_engine(dpu_simd_preferred()),
+		.coherent = dpu_region_has(region, DPU_RANK_FEATURE_COHERENT),
+		.split_commands = dpu_region_has(region, DPU_RANK_FEATURE_SPLIT_COMMANDS),
+	};
+	if (!region->window.split_commands && dpu_simd_available() != DPU_SIMD_AVX512)
+		return dev_err_probe(region->dev, -ENODEV, "commands need a CPU with AVX-512\n");
+
+	/* A request for write-back succeeds even where the MTRRs turn it into uncached. */
+	region->info.write_back = !pat_enabled() || !pat_pfn_immune_to_uc_mtrr(PHYS_PFN(base));
+	if (region->info.write_back)
+		return 0;
+	if (!region->window.split_commands)
+		return dev_err_probe(region->dev, -ENODEV,
+				     "the window is uncached, which could split a command\n");
+	dev_warn(region->dev, "the window is uncached, so it will be slow\n");
+	return 0;
+}
+
+int dpu_region_set_clock(struct dpu_region *region, u32 fck_mhz, u32 divider)
+{
+	if (!fck_mhz || fck_mhz > U16_MAX || ((divider < 2 || divider > 4) && divider != 8))
+		return dev_err_probe(region->dev, -EIO, "impossible clock: %u MHz divided by %u\n",
+				     fck_mhz, divider);
+	region->info.clock = (struct dpu_clock){ .fck_mhz = fck_mhz, .divider = divider };
+	return 0;
+}
+
+/* Learns what the chips are, and leaves them idle. */
+int dpu_region_probe_chips(struct dpu_region *region)
+{
+	int err = dpu_try(dpu_control_probe(&region->link, region->info.byte_order));
+
+	if (!err)
+		err = dpu_try(dpu_control_shutdown(&region->link));
+	if (err)
+		return dev_err_probe(region->dev, err, "no working control interface at %pa\n",
+				     &region->base);
+	region->info.chip_id = region->link.chip_id;
+	return 0;
+}
+
+int dpu_region_checkpoint(struct dpu_region *region)
+{
+	cond_resched();
+	if (READ_ONCE(region->halted))
+		return -ENODEV;
+	return fatal_signal_pending(current) ? -EINTR : 0;
+}
+
+void dpu_region_set_halted(struct dpu_region *region, bool halted)
+{
+	WRITE_ONCE(region->halted, halted);
+	wake_up_all(&region->wait);
+}
+
+static int reset_chips(struct dpu_region *region)
+{
+	return dpu_control_reset(&region->link, &region->info.clock, ~region->info.disabled_dpus);
+}
+
+static int scrub_memories(struct dpu_region *region)
+{
+	if (region->ops->clear)
+		return region->ops->clear(region);
+	return dpu_control_scrub(&region->link) ?: dpu_region_zero_mram(region);
+}
+
+/* Spends one command on each CI that needs it, so that the owner need not find the colour. */
+static int zero_colour(struct dpu_region *region)
+{
+	struct dpu_command command = {};
+	unsigned int ci;
+
+	if (!region->link.colour)
+		return 0;
+	dpu_for_each_bit(ci, region->link.colour)
+		command.words[ci] = DPU_CI_IDENTITY;
+	return dpu_exchange(&region->port, &region->link.colour, &command);
+}
+
+int dpu_region_start(struct dpu_region *region, bool scrub)
+{
+	int err = dpu_try(region->ops->enable(region));
+
+	if (err)
+		return err;
+	region->started = true;
+	dpu_link_forget(&region->link);
+	err = dpu_try(reset_chips(region));
+	if (!err && scrub)
+		err = dpu_try(scrub_memories(region));
+	return err ?: dpu_try(zero_colour(region));
+}
+
+/* Needs no memory and ignores signals, so it fails only if the chips do. */
+int dpu_region_stop(struct dpu_region *region)
+{
+	int err;
+
+	if (!region->started)
+		return 0;
+	region->started = false;
+	dpu_link_forget(&region->link);
+	err = dpu_control_shutdown(&region->link);
+	region->ops->disable(region);
+	return err;
+}
+
+int dpu_region_set_led(struct dpu_region *region, bool on)
+{
+	int err;
+
+	if (!region->ops->set_led)
+		return -EOPNOTSUPP;
+	err = region->ops->enable(region);
+	if (err)
+		return err;
+	err = region->ops->set_led(region, on);
+	region->ops->disable(region);
+	return err;
+}
