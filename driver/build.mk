@@ -14,3 +14,11 @@ module:
 		cp -Rsf $(foreach source,Kbuild common driver uapi,'$(CURDIR)/$(source)') \
 			'$(MODULE_BUILD)' && \
 		$(MAKE) -C '$(KDIR)' M="$$(realpath '$(MODULE_BUILD)')" modules
+
+# Kbuild has no switch that makes sparse's warnings fatal, so any output at all is a failure.
+.PHONY: lint-module-6.1 lint-module-6.12
+lint-builds: lint-module-6.1 lint-module-6.12
+lint-module-6.1 lint-module-6.12: lint-module-%:
+	+$(Q)kernel=$$(qemu-testbed/kernel $*) && \
+		output=$$($(MAKE) -s module KDIR="$$kernel/build" MODULE_BUILD=$(BUILD)/$@ W=1 C=2 2>&1) && \
+		! grep -E 'warning|error' <<<"$$output" || { echo "$$output" >&2; exit 1; }

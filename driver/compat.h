@@ -3,7 +3,6 @@
 #ifndef DPU_DRIVER_COMPAT_H
 #define DPU_DRIVER_COMPAT_H
 
-#include <linux/huge_mm.h>
 #include <linux/mm.h>
 #include <linux/pfn_t.h>
 #include <linux/version.h>

@@ -23,13 +23,13 @@ struct dpu_vendor_matrix {
 
 /**
  * struct dpu_vendor_slice - the library's record of one chip
- * @__private: ignored
+ * @__state: ignored
  * @enabled_dpus: the members in use
  * @all_enabled: 1 if that is all of them
  * @__reserved: ignored
  */
 struct dpu_vendor_slice {
-	__u8 __private[60];
+	__u8 __state[60];
 	__u32 enabled_dpus;
 	__u8 all_enabled;
 	__u8 __reserved[7];

@@ -91,12 +91,12 @@ struct handler {
 	int (*run)(struct dpu_rank *rank, union request *request);
 };
 
-#define HANDLER(name, function, type, last, has_answer)             \
-	[DPU_RANK_CMD_##name - DPU_RANK_CMD_BASE] = {               \
-		.size = sizeof(struct type),                        \
-		.min_size = offsetofend(struct type, last),         \
-		.answers = has_answer,                              \
-		.run = function,                                    \
+#define HANDLER(name, function, type, last, has_answer)     \
+	[DPU_RANK_CMD_##name - DPU_RANK_CMD_BASE] = {       \
+		.size = sizeof(struct type),                \
+		.min_size = offsetofend(struct type, last), \
+		.answers = has_answer,                      \
+		.run = function,                            \
 	}
 
 static const struct handler handlers[] = {

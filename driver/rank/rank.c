@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A rank's two devices, from registration to the last reference. */
-#include <linux/huge_mm.h>
 #include <linux/idr.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/mount.h>
 #include <linux/poll.h>
@@ -160,7 +160,8 @@ int dpu_rank_register(struct dpu_region *region)
 	debugfs_create_file_unsafe("offline", 0200, rank->debugfs, rank, &offline_fops);
 	dev_info(region->dev, "%s: %u working DPUs, chip %#x, %u MHz, node %d, window at %pa\n",
 		 dev_name(&rank->node.dev), (u32)hweight64(~info->disabled_dpus), info->chip_id,
-		 info->clock.fck_mhz / info->clock.divider, dev_to_node(region->dev), &region->base);
+		 info->clock.fck_mhz / info->clock.divider, dev_to_node(region->dev),
+		 &region->base);
 	return 0;
 
 err_dax:

@@ -114,15 +114,9 @@ DPU_ATTR_RO(numa_node, "%d", dev_to_node(dev));
 DPU_ATTR_RO(write_back, "%d", rank->info.write_back);
 
 static struct attribute *rank_attrs[] = {
-	&dev_attr_state.attr,
-	&dev_attr_owner_pid.attr,
-	&dev_attr_owner_uid.attr,
-	&dev_attr_allowed_modes.attr,
-	&dev_attr_features.attr,
-	&dev_attr_disabled_dpus.attr,
-	&dev_attr_numa_node.attr,
-	&dev_attr_write_back.attr,
-	NULL,
+	&dev_attr_state.attr,	      &dev_attr_owner_pid.attr,	 &dev_attr_owner_uid.attr,
+	&dev_attr_allowed_modes.attr, &dev_attr_features.attr,	 &dev_attr_disabled_dpus.attr,
+	&dev_attr_numa_node.attr,     &dev_attr_write_back.attr, NULL,
 };
 
 DPU_ATTR_RO(max_blocks, "%u", dpu_param(max_blocks));

@@ -7,11 +7,11 @@
 #include "driver/rank/rank.h"
 
 /* Defines the show function of a one-line file. @value may refer to "rank". */
-#define DPU_SHOW(name, format, value)                                                          \
+#define DPU_SHOW(name, format, value)                                                             \
 	static ssize_t name##_show(struct device *dev, struct device_attribute *attr, char *text) \
-	{                                                                                      \
-		struct dpu_rank *rank __maybe_unused = dev_get_drvdata(dev);                   \
-		return sysfs_emit(text, format "\n", value);                                   \
+	{                                                                                         \
+		struct dpu_rank *rank __maybe_unused = dev_get_drvdata(dev);                      \
+		return sysfs_emit(text, format "\n", value);                                      \
 	}
 
 #define DPU_ATTR_RO(name, format, value) \

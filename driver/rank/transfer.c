@@ -11,7 +11,8 @@
 
 bool dpu_is_mram_range(u32 address, u32 length)
 {
-	return IS_ALIGNED(address | length, DPU_MRAM_ALIGN) && (u64)address + length <= DPU_MRAM_SIZE;
+	return IS_ALIGNED(address | length, DPU_MRAM_ALIGN) &&
+	       (u64)address + length <= DPU_MRAM_SIZE;
 }
 
 static int move_pinned(struct dpu_rank *rank, const struct dpu_rank_transfer *request,
@@ -24,8 +25,8 @@ static int move_pinned(struct dpu_rank *rank, const struct dpu_rank_transfer *re
 		return err;
 	region = rank->region;
 	transfer->keep = ~(request->dpus | request->expendable_dpus | rank->info.disabled_dpus);
-	err = dpu_try(region->ops->transfer(region, transfer, request->mram_address,
-					    request->length));
+	err = dpu_try(
+		region->ops->transfer(region, transfer, request->mram_address, request->length));
 	dpu_rank_end_io(rank);
 	return err;
 }
@@ -102,8 +103,8 @@ int dpu_rank_transfer(struct dpu_rank *rank, const struct dpu_rank_transfer *req
 
 	if (err)
 		return err;
-	blocks = dpu_try_alloc(kvmalloc_array(request->nr_blocks, sizeof(*blocks),
-					      GFP_KERNEL_ACCOUNT));
+	blocks = dpu_try_alloc(
+		kvmalloc_array(request->nr_blocks, sizeof(*blocks), GFP_KERNEL_ACCOUNT));
 	if (!blocks)
 		return -ENOMEM;
 	err = copy_blocks(blocks, request) ?: dpu_rank_move(rank, request, blocks);

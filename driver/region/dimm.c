@@ -44,8 +44,9 @@ static int check_cpu(struct dpu_region *region)
 	bool avx512 = dpu_simd_available() == DPU_SIMD_AVX512;
 
 	if (!(xeon && avx512) && !dpu_param(force))
-		return dev_err_probe(region->dev, -ENODEV,
-				     "not a Skylake or Cascade Lake Xeon with AVX-512; force=1 overrides\n");
+		return dev_err_probe(
+			region->dev, -ENODEV,
+			"not a Skylake or Cascade Lake Xeon with AVX-512; force=1 overrides\n");
 	if (!avx512)
 		region->info.features |= DPU_RANK_FEATURE_SPLIT_COMMANDS;
 	return 0;

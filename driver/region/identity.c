@@ -88,8 +88,8 @@ static int read_place(struct dpu_region *region)
 		return err;
 	region->info.rank_index = rank.index;
 	region->info.rank_count = rank.count;
-	region->info.disabled_dpus =
-		rank.dpus.disabled | rank.dpus.wram_repaired | rank.dpus.iram_repaired;
+	region->info.disabled_dpus = rank.dpus.disabled | rank.dpus.wram_repaired |
+				     rank.dpus.iram_repaired;
 	return 0;
 }
 
@@ -138,7 +138,7 @@ static int read_vpd(struct dpu_region *region)
 
 int dpu_dimm_read_identity(struct dpu_region *region)
 {
-	static int (*const steps[])(struct dpu_region *region) = {
+	static int (*const steps[])(struct dpu_region * region) = {
 		read_version, read_clock, read_names, read_place, read_vpd,
 	};
 	int err = 0;

@@ -47,7 +47,8 @@ static int receive_chunk(struct dpu_region *region, u32 id, struct dpu_mcu_chunk
 	/* Counts polls, not time, so that a stalled CPU does not look like a silent DIMM. */
 	for (unsigned int poll = 0; poll < CHUNK_TIMEOUT_MS * USEC_PER_MSEC / POLL_US; poll++) {
 		u64 words[DPU_NR_CIS];
-		int err = dpu_region_checkpoint(region) ?: region->port.update(&region->port, words);
+		int err = dpu_region_checkpoint(region) ?:
+							  region->port.update(&region->port, words);
 
 		if (err)
 			return err;
@@ -67,7 +68,9 @@ static bool is_complete(const struct message *answer)
 
 static int receive(struct dpu_region *region, struct message *answer)
 {
-	const struct dpu_mcu_chunk ack = { .from_host = true, .id = answer->id, .size = DPU_MCU_ACK };
+	const struct dpu_mcu_chunk ack = { .from_host = true,
+					   .id = answer->id,
+					   .size = DPU_MCU_ACK };
 	struct dpu_mcu_chunk chunk;
 
 	for (;;) {

@@ -109,7 +109,8 @@ static void unmap_pages(struct job *job)
 	unsigned long pfn;
 	void *entry;
 
-	xa_for_each(&job->pages, pfn, entry) {
+	xa_for_each(&job->pages, pfn, entry)
+	{
 		unmap_page(job, xa_to_value(entry));
 		cond_resched();
 	}
@@ -253,7 +254,7 @@ int dpu_pci_dma_init(struct dpu_pci *pci)
 
 	if (err)
 		return err;
-	pci->ring = dpu_try_alloc(dmam_alloc_coherent(dev, RING_BYTES, &pci->ring_address,
-						      GFP_KERNEL));
+	pci->ring =
+		dpu_try_alloc(dmam_alloc_coherent(dev, RING_BYTES, &pci->ring_address, GFP_KERNEL));
 	return pci->ring ? 0 : -ENOMEM;
 }

@@ -76,7 +76,8 @@ int dpu_pci_wait(struct dpu_pci *pci, u32 event)
 	struct dpu_region *region = &pci->region;
 
 	left = wait_event_killable_timeout(region->wait,
-					   READ_ONCE(region->halted) || take_event(pci, event), left);
+					   READ_ONCE(region->halted) || take_event(pci, event),
+					   left);
 	return dpu_region_checkpoint(region) ?: left > 0 ? 0 : -ETIMEDOUT;
 }
 

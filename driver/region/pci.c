@@ -54,7 +54,8 @@ static int map_registers(struct dpu_pci *pci)
 		return err;
 	if (pci_resource_len(pdev, DPU_PCI_BAR_REGISTERS) < DPU_PCI_REGISTERS_SIZE ||
 	    pci_resource_len(pdev, DPU_PCI_BAR_WINDOW) != DPU_WINDOW_SIZE)
-		return dev_err_probe(&pdev->dev, -ENODEV, "a BAR is missing or has the wrong size\n");
+		return dev_err_probe(&pdev->dev, -ENODEV,
+				     "a BAR is missing or has the wrong size\n");
 
 	err = dpu_try(pcim_iomap_regions(pdev, BIT(DPU_PCI_BAR_REGISTERS), KBUILD_MODNAME));
 	if (err)
@@ -85,7 +86,8 @@ static int read_identity(struct dpu_pci *pci)
 	u32 capabilities = dpu_pci_read(pci, DPU_PCI_CAPABILITIES);
 
 	if (~capabilities & REQUIRED_CAPABILITIES)
-		return dev_err_probe(pci->region.dev, -ENODEV, "no DMA engine or no clear command\n");
+		return dev_err_probe(pci->region.dev, -ENODEV,
+				     "no DMA engine or no clear command\n");
 
 	info->features = DPU_RANK_FEATURE_DMA | DPU_RANK_FEATURE_INTERRUPT;
 	if (capabilities & DPU_PCI_CAP_COHERENT)

@@ -79,12 +79,12 @@ static void release_window(void *data)
 /* An exclusive claim also keeps /dev/mem, and a BAR's file in sysfs, away from the window. */
 static int claim_window(struct dpu_region *region)
 {
-	struct resource *claim =
-		request_mem_region_exclusive(region->base, DPU_WINDOW_SIZE, KBUILD_MODNAME);
+	struct resource *claim = request_mem_region_exclusive(region->base, DPU_WINDOW_SIZE,
+							      KBUILD_MODNAME);
 
 	if (!claim)
-		return dev_err_probe(region->dev, -EBUSY, "another driver holds the window at %pa\n",
-				     &region->base);
+		return dev_err_probe(region->dev, -EBUSY,
+				     "another driver holds the window at %pa\n", &region->base);
 	return devm_add_action_or_reset(region->dev, release_window, region);
 }
 
