@@ -322,21 +322,21 @@ static __always_inline bool alu_holds(const struct dpu_alu *alu, enum dpu_opcode
 	case DPU_CC_GES:
 		return !alu_less(alu);
 	case DPU_CC_LES:
-		return alu_less(alu) | !alu->x;
+		return alu_less(alu) || !alu->x;
 	case DPU_CC_GTS:
-		return !(alu_less(alu) | !alu->x);
+		return !(alu_less(alu) || !alu->x);
 	case DPU_CC_LEU:
-		return !alu->after.carry | !alu->x;
+		return !alu->after.carry || !alu->x;
 	case DPU_CC_GTU:
-		return !(!alu->after.carry | !alu->x);
+		return !(!alu->after.carry || !alu->x);
 	case DPU_CC_XLES:
-		return alu_less(alu) | alu_all_zero(alu);
+		return alu_less(alu) || alu_all_zero(alu);
 	case DPU_CC_XGTS:
-		return !(alu_less(alu) | alu_all_zero(alu));
+		return !(alu_less(alu) || alu_all_zero(alu));
 	case DPU_CC_XLEU:
-		return !alu->after.carry | alu_all_zero(alu);
+		return !alu->after.carry || alu_all_zero(alu);
 	case DPU_CC_XGTU:
-		return !(!alu->after.carry | alu_all_zero(alu));
+		return !(!alu->after.carry || alu_all_zero(alu));
 	case DPU_CC_NC5 ... DPU_CC_NC14:
 		return !((alu->p ^ alu->q ^ alu->x) >> (condition - DPU_CC_NC5 + 5) & 1);
 	case DPU_CC_MAX:

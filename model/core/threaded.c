@@ -44,7 +44,9 @@ static __attribute__((__noinline__)) bool leave(const struct dpu_op *op, struct 
 						struct dpu_core *core, intptr_t deadline,
 						u32 result, u32 carry)
 {
-	save((struct run){ op, thread, core, deadline, { result, carry } });
+	struct run run = { op, thread, core, deadline, { result, carry } };
+
+	save(run);
 	return false;
 }
 
@@ -52,7 +54,9 @@ static __attribute__((__noinline__)) bool end_turn(const struct dpu_op *op,
 						   struct dpu_thread *thread, struct dpu_core *core,
 						   intptr_t deadline, u32 result, u32 carry)
 {
-	save((struct run){ op, thread, core, deadline, { result, carry } });
+	struct run run = { op, thread, core, deadline, { result, carry } };
+
+	save(run);
 	return true;
 }
 
@@ -214,8 +218,10 @@ static bool multiply(const struct dpu_op *op, struct dpu_thread *thread, struct 
 					      struct dpu_core *core, intptr_t deadline, \
 					      u32 result, u32 carry) \
 	{ \
-		return run_form((struct run){ op, thread, core, deadline, { result, carry } }, \
-				(struct form)FORM(o, d, a, c)); \
+		struct run run = { op, thread, core, deadline, { result, carry } }; \
+		struct form form = FORM(o, d, a, c); \
+\
+		return run_form(run, form); \
 	}
 
 #define HANDLER_ROW(o, d, a, c) { FORM(o, d, a, c), run_##o##_##d##_##a##_##c },
