@@ -161,8 +161,11 @@ static void upmem_pci_realize(PCIDevice *pdev, Error **errp)
 {
     UpmemPci *s = UPMEM_PCI(pdev);
 
-    if (!upmem_rank_realize(&s->rank, errp) ||
-        msi_init(pdev, 0, 1, true, false, errp)) {
+    if (!upmem_rank_realize(&s->rank, errp)) {
+        return;
+    }
+    if (msi_init(pdev, 0, 1, true, false, errp)) {
+        upmem_rank_unrealize(&s->rank);
         return;
     }
     if (pci_bus_is_express(pci_get_bus(pdev))) {
@@ -186,6 +189,7 @@ static void upmem_pci_exit(PCIDevice *pdev)
 
     s->unplugged = true;
     wake_worker(OBJECT(s));
+    upmem_rank_unrealize(&s->rank);
     if (pci_bus_is_express(pci_get_bus(pdev))) {
         pcie_cap_exit(pdev);
     }

@@ -276,6 +276,14 @@ bool upmem_rank_realize(UpmemRank *rank, Error **errp)
     return true;
 }
 
+/* Each subregion holds a reference to the owner, which would never be freed. */
+void upmem_rank_unrealize(UpmemRank *rank)
+{
+    memory_region_del_subregion(&rank->window, &rank->ram);
+    memory_region_del_subregion(&rank->window, &rank->gate);
+    memory_region_del_subregion(&rank->window, &rank->control);
+}
+
 /* The RAM outlasts the DPUs: RCU frees it, and needs the BQL that we hold. */
 void upmem_rank_finalize(UpmemRank *rank)
 {

@@ -51,20 +51,22 @@ typedef struct UpmemRank {
 #define DEFINE_UPMEM_RANK_PROPERTIES(State)                                    \
     DEFINE_PROP_UINT8("chip-id", State, rank.config.chip_id,                   \
                       DPU_CHIP_ID_DIMM),                                       \
-    DEFINE_PROP_UINT64("dead-dpus", State, rank.config.dead_dpus, 0),          \
-    DEFINE_PROP_UINT32("serial", State, rank.config.serial, 0),                \
-    DEFINE_PROP_BOOL("strict", State, rank.config.strict, false),              \
-    DEFINE_PROP_UINT64("seed", State, rank.config.seed, 1),                    \
-    DEFINE_PROP_UINT16("wiring", State, rank.config.wiring,                    \
-                       DPU_WIRING_STRAIGHT),                                   \
-    DEFINE_PROP_BOOL("swap-nibbles", State, rank.config.swap_nibbles, false)
+        DEFINE_PROP_UINT64("dead-dpus", State, rank.config.dead_dpus, 0),      \
+        DEFINE_PROP_UINT32("serial", State, rank.config.serial, 0),            \
+        DEFINE_PROP_BOOL("strict", State, rank.config.strict, false),          \
+        DEFINE_PROP_UINT64("seed", State, rank.config.seed, 1),                \
+        DEFINE_PROP_UINT16("wiring", State, rank.config.wiring,                \
+                           DPU_WIRING_STRAIGHT),                               \
+        DEFINE_PROP_BOOL("swap-nibbles", State, rank.config.swap_nibbles,      \
+                         false)
 
 /* The model cannot be saved, so this forbids migration. */
 extern const VMStateDescription upmem_rank_vmstate;
 
-/* For the owner's instance_init, realize and instance_finalize. */
+/* For the owner's instance_init, realize, unrealize and instance_finalize. */
 void upmem_rank_init(UpmemRank *rank, Object *owner);
 bool upmem_rank_realize(UpmemRank *rank, Error **errp);
+void upmem_rank_unrealize(UpmemRank *rank);
 void upmem_rank_finalize(UpmemRank *rank);
 
 /* Whether the window drops writes to an MRAM that is with its DPU. */

@@ -38,7 +38,8 @@ static bool descriptor_is_valid(const struct dpu_pci_descriptor *desc)
            (desc->flags & DPU_PCI_DESC_TO_MRAM || is_power_of_2(desc->dpus));
 }
 
-/* The guest may change its ring at any time, so this copy is all that counts. */
+/* The guest may change its ring at any time, so this copy is all that counts.
+ */
 static enum dpu_pci_dma_status fetch_descriptor(UpmemPci *s)
 {
     UpmemRing *ring = &s->ring;
@@ -72,7 +73,8 @@ static bool write_chunk(UpmemPci *s, const struct dpu_pci_descriptor *desc,
         return false;
     }
     bql_unlock();
-    dpu_for_each_bit (dpu, desc->dpus) {
+    dpu_for_each_bit(dpu, desc->dpus)
+    {
         dpu_model_write_mram(s->rank.model, dpu, desc->mram_address, s->chunk,
                              size);
     }

@@ -21,7 +21,8 @@ class Refusal(Exception):
 
 class Monitor:
     def __init__(self, connection: socket.socket) -> None:
-        self.stream = connection.makefile("rw")
+        self.connection = connection
+        self.stream = connection.makefile()
         self.deleted: set[str | None] = set()
         self.execute("qmp_capabilities")
 
@@ -35,7 +36,7 @@ class Monitor:
         return message
 
     def execute(self, command: str, **arguments: object) -> None:
-        print(json.dumps({"execute": command, "arguments": arguments}), file=self.stream, flush=True)
+        self.connection.sendall(json.dumps({"execute": command, "arguments": arguments}).encode())
         while "return" not in (message := self.receive()):
             if "error" in message:
                 raise Refusal(message["error"]["desc"])
