@@ -31,7 +31,7 @@ static u32 read_word(struct rig *rig, unsigned int dpu, u32 index)
 }
 
 /* Low nibble: bits 0, 1, 2, 3 go to 1, 2, 3, 0. High nibble: straight. Then the swap. */
-TEST(wiring_worked_by_hand)
+TEST(one_wiring_in_literals)
 {
 	struct dpu_wiring wiring;
 
