@@ -8,13 +8,13 @@ VENDOR_RELEASES := 0.0 2020.3 2021.3 2021.4 2023.1 2023.2 2024.1 2024.2 2025.1
 SHIM_ALIASES := libdpu-shim.so libdpu.so $(addprefix libdpu.so.,$(VENDOR_RELEASES))
 SHIM_HEADERS := $(wildcard libdpu-shim/include/*)
 SHIM_SOURCES := $(filter-out libdpu-shim/bindings/%,$(wildcard libdpu-shim/*.c libdpu-shim/*/*.c))
-SHIM_LIBS := -ludev -lelf -ldw
+SHIM_LIBS := -ludev -lelf
 
 $(BUILD)/obj/libdpu-shim/%.o: private OWN_CPPFLAGS += $(LIBDPU_CPPFLAGS)
 $(BUILD)/obj/libdpu-shim/%.o: private OWN_CFLAGS += -fno-semantic-interposition
 
 $(BUILD)/lib/$(SHIM_SONAME): private OWN_LIBS += $(SHIM_LIBS)
-$(BUILD)/lib/$(SHIM_SONAME): private OWN_LDFLAGS += -shared -Wl,-soname,$(SHIM_SONAME) \
+$(BUILD)/lib/$(SHIM_SONAME): private OWN_LDFLAGS += -shared -Wl,-soname,$(SHIM_SONAME) -Wl,-z,nodelete \
 	-Wl,--version-script,libdpu-shim/libdpu-shim.map
 $(BUILD)/lib/$(SHIM_SONAME): $(call objects,$(SHIM_SOURCES)) $(LIBMODEL) $(LIBCOMMON) \
 		libdpu-shim/libdpu-shim.map
@@ -28,3 +28,5 @@ $(BUILD)/include/dpu/%: libdpu-shim/include/%
 
 all: $(addprefix $(BUILD)/lib/,$(SHIM_ALIASES))
 all: $(SHIM_HEADERS:libdpu-shim/include/%=$(BUILD)/include/dpu/%)
+
+include $(wildcard libdpu-shim/debug/build.mk)

@@ -10,14 +10,12 @@ dpu_error_t dpu_find_symbol(struct dpu_set_t set, const char *name, struct dpu_s
 
 /* The rest are called with the rank's lock held. */
 
+/* The rank has been opened, and nothing has been sent to it yet. */
+dpu_error_t dpu_on_alloc(struct dpu_rank_t *rank);
 /* The rank is about to be freed: drops its DPUs' programs, and @rank->debug. */
 void dpu_on_free(struct dpu_rank_t *rank);
 /* @dpus have just been reset. */
 void dpu_on_reset(struct dpu_rank_t *rank, u64 dpus);
-/* Thread 0 of @dpus is about to be booted. A failure fails the launch. */
-dpu_error_t dpu_on_launch(struct dpu_rank_t *rank, u64 dpus);
-/* A poll has found that @dpus, which were running, have stopped or are in fault. */
-void dpu_on_stop(struct dpu_rank_t *rank, u64 dpus);
 
 /*
  * Logs why @dpus are in fault, and leaves the explanation as this thread's detail. They stay in

@@ -44,14 +44,16 @@ enum dpu_job_flags {
 	DPU_JOB_BUFFERS = 1 << 3,
 	/* ...unless it has this flag too. */
 	DPU_JOB_KEEP_BUFFERS = 1 << 4,
-	/* Starts a run. A synchronous call also waits for the run's end. */
-	DPU_JOB_LAUNCHES = 1 << 5,
+	/* Never waits, so even an asynchronous call may run it on an idle rank itself. */
+	DPU_JOB_BRIEF = 1 << 5,
 	/* Runs the application's code: on a thread of the library, and without the rank's lock. */
 	DPU_JOB_CALLS_BACK = 1 << 6,
 	/* The queue goes on while a task runs, and its result is ignored. */
 	DPU_JOB_DETACHED = 1 << 7,
 	/* Its tasks wait for each other, so all ranks must see such jobs in one order. */
 	DPU_JOB_MEETS = 1 << 8,
+	/* A task lasts until the DPUs that it started have stopped. */
+	DPU_JOB_AWAITS_RUN = 1 << 9,
 };
 
 #define DPU_JOB_MAX_ARGS 64
@@ -76,7 +78,7 @@ struct dpu_task {
  * struct dpu_job - describes a call
  * @kind: for a tagged error
  * @flags: a combination of enum dpu_job_flags
- * @run: does one task; several ranks may be in it at once. The detail of its failure reaches the
+ * @run: optional; does one task; several ranks may be in it at once. The detail of its failure reaches the
  *       thread that gets the error.
  * @drop: optional; called once for each rank, after @run or, if the task never runs, in its place
  * @args: for @run and @drop
@@ -93,5 +95,20 @@ struct dpu_job {
 
 /* @set must have passed dpu_set_check(). */
 dpu_error_t dpu_job_submit(struct dpu_set_t set, const struct dpu_job *job);
+
+/* The error of a job that nobody was waiting for. */
+dpu_error_t dpu_tag_error(dpu_error_t error, enum dpu_job_kind kind);
+
+/*
+ * A blocking callback holds the queues of a set: this thread's synchronous calls on those ranks
+ * run at once. Holds nest, and live on the holder's stack.
+ */
+struct dpu_hold {
+	struct dpu_set_t set;
+	struct dpu_hold *outer;
+};
+
+void dpu_hold_begin(struct dpu_hold *hold, struct dpu_set_t set);
+void dpu_hold_end(struct dpu_hold *hold);
 
 #endif

@@ -8,16 +8,17 @@
 #include "common/types.h"
 
 #define DPU_PROFILE_PATH_SIZE 256
-#define DPU_PROFILE_MAX_KEYS 32
 #define DPU_MAX_COPY_THREADS 8
 #define DPU_MAX_WORKERS 8
+#define DPU_MAX_SIM_RANKS 1024
+
+/* Beside the values of enum dpu_simd. */
+#define DPU_SIMD_AUTO 0xff
 
 enum dpu_backend_choice {
 	DPU_BACKEND_AUTO,
 	DPU_BACKEND_HW,
 	DPU_BACKEND_SIMULATOR,
-	/* This and later values are the vendor's other backends, which we lack. */
-	DPU_BACKEND_UNAVAILABLE,
 };
 
 /* Each value is a number: a choice is its enumerator, and a boolean 0 or 1. */
@@ -46,11 +47,12 @@ struct dpu_profile {
 	u64 sim_check;
 	u64 sim_threads;
 	char rank_path[DPU_PROFILE_PATH_SIZE];
-	/* By key: an enum dpu_shim_origin. */
-	u8 origins[DPU_PROFILE_MAX_KEYS];
 };
 
 /* Reads UPMEM_PROFILE_BASE, then @argument, which may be NULL, then UPMEM_PROFILE. */
 dpu_error_t dpu_profile_read(struct dpu_profile *profile, const char *argument);
+
+/* As a profile spells it. */
+const char *dpu_simd_name(unsigned int simd);
 
 #endif

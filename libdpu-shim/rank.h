@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include <dpu.h>
+#include <dpu_runner.h>
 
 #include "common/control.h"
 #include "libdpu-shim/profile.h"
@@ -26,7 +27,8 @@ struct dpu_t {
 /**
  * struct dpu_rank_t - one rank
  * @lock: recursive; guards @link and the run state. No thread sleeps on a run while holding it.
- * @link: the way to the control interfaces. &dpu_link.enabled has the DPUs in use.
+ * @link: the way to the control interfaces
+ * @enabled: the DPUs in use. Unlike &dpu_link.enabled it never changes, so it needs no lock.
  * @chip: the chips' version
  * @clock: the clock in effect
  * @id: as dpu_get_rank_id() gives it
@@ -37,20 +39,21 @@ struct dpu_t {
  * @faulted: DPUs that were in fault at the last poll
  * @dpus: by number
  * @debug: belongs to the hooks of hooks.h; starts as NULL
- * @transport: see transport.h
+ * @transport: see transport/transport.h
  * @queue: see queue.h
  * @allocation: the set that it was allocated in
  * @first_index: how many DPUs come before it in that set
  * @awaited: DPUs launched by a job, whose fault would fail the next job
- * @explained: faulted DPUs that dpu_explain_faults() has been given
+ * @prepared: the pointers of dpu_prepare_xfer(): the application's, and a blocking callback's
  * @gathered: room for the blocks of a scatter-gather transfer, kept from one to the next
  * @gathered_capacity: its length
- * @description: made on first use
- * @run_context: the run state in the vendor's form, made on first use
+ * @description: what dpu_get_description() lends
+ * @run_context: @running and @faulted in the vendor's form
  */
 struct dpu_rank_t {
 	pthread_mutex_t lock;
 	struct dpu_link link;
+	u64 enabled;
 	const struct dpu_chip *chip;
 	struct dpu_clock clock;
 	dpu_id_t id;
@@ -67,11 +70,11 @@ struct dpu_rank_t {
 	struct dpu_allocation *allocation;
 	u32 first_index;
 	u64 awaited;
-	u64 explained;
+	void *prepared[2][DPU_NR_DPUS];
 	struct dpu_block *gathered;
 	size_t gathered_capacity;
 	struct _dpu_description_t *description;
-	struct _dpu_run_context_t *run_context;
+	struct _dpu_run_context_t run_context;
 };
 
 /* The number that messages give a rank: the driver's, on hardware. */
@@ -89,6 +92,12 @@ dpu_error_t dpu_rank_check(struct dpu_rank_t *rank, int status, const char *doin
 dpu_error_t dpu_rank_poll(struct dpu_rank_t *rank);
 /* Boots or resumes @thread on @dpus, with their MRAM, and records them as running. */
 dpu_error_t dpu_rank_boot(struct dpu_rank_t *rank, u64 dpus, u8 thread, bool resume);
+/* Records that @dpus, which have just been reset, are neither running nor in fault. */
+void dpu_rank_forget_run(struct dpu_rank_t *rank, u64 dpus);
+/* Fails with DPU_ERR_MRAM_BUSY if any DPU is running. */
+dpu_error_t dpu_rank_check_stopped(struct dpu_rank_t *rank);
+/* Waits until no DPU is running. Gives DPU_ERR_DPU_FAULT, once, if a launch ends in a fault. */
+dpu_error_t dpu_rank_await(struct dpu_rank_t *rank);
 
 enum dpu_memory {
 	DPU_MEMORY_WRAM,
@@ -111,6 +120,7 @@ struct dpu_range {
 struct dpu_range dpu_range_at(u32 address, u64 size);
 /* Fails with DPU_ERR_INVALID_*_ACCESS if @range is misaligned, or passes the memory's end. */
 dpu_error_t dpu_range_check(const struct dpu_chip *chip, struct dpu_range range);
+dpu_error_t dpu_range_check_alignment(struct dpu_range range);
 
 /*
  * These check the range and switch the mux. MRAM gives DPU_ERR_MRAM_BUSY while the rank runs.

@@ -22,7 +22,7 @@ static inline u64 dpu_set_dpus(struct dpu_set_t set, u32 index)
 {
 	if (set.kind == DPU_SET_DPU)
 		return BIT_ULL(set.dpu->number);
-	return set.list.ranks[index]->link.enabled;
+	return set.list.ranks[index]->enabled;
 }
 
 #endif

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: MIT
+/* Finds ranks with libudev, and reads what sysfs says of each. */
+#include <fcntl.h>
+#include <libudev.h>
+#include <unistd.h>
+
+#include "common/mcu.h"
+#include "libdpu-shim/transport/hardware.h"
+#include "uapi/dpu_vendor.h"
+
+#define MODULE_DIRECTORY "/sys/module/dpu"
+#define UNKNOWN_CHANNEL 255
+
+/* Returns the length read, or -1. libudev takes ten times the system calls, and only text. */
+static ssize_t read_file(int directory, const char *name, void *data, size_t size)
+{
+	int fd = openat(directory, name, O_RDONLY | O_CLOEXEC);
+	ssize_t length;
+
+	if (fd < 0)
+		return -1;
+	length = read(fd, data, size);
+	close(fd);
+	return length;
+}
+
+static bool read_line(int directory, const char *name, char text[32])
+{
+	ssize_t length = read_file(directory, name, text, 31);
+
+	text[max_t(ssize_t, length, 0)] = '\0';
+	text[strcspn(text, "\n")] = '\0';
+	return length > 0;
+}
+
+/* The vendor's driver has only some of our files. */
+static u64 read_number(int directory, const char *name, u64 otherwise)
+{
+	char text[32];
+
+	return read_line(directory, name, text) ? strtoull(text, NULL, 0) : otherwise;
+}
+
+bool dpu_vendor_version_known(char version[32])
+{
+	read_line(AT_FDCWD, MODULE_DIRECTORY "/version", version);
+	return !strncmp(version, "7.", 2) && strtoul(version + 2, NULL, 10) >= 1;
+}
+
+/* The caller drops the result, which may be NULL. */
+static struct udev_device *find_dax(struct udev_device *rank)
+{
+	struct udev *udev = udev_device_get_udev(rank);
+	struct udev_device *parent = udev_device_get_parent(rank), *dax = NULL;
+	struct udev_enumerate *search = udev_enumerate_new(udev);
+
+	if (search && parent && udev_enumerate_add_match_parent(search, parent) >= 0 &&
+	    udev_enumerate_add_match_sysname(search, "dax*") >= 0 &&
+	    udev_enumerate_scan_devices(search) >= 0 && udev_enumerate_get_list_entry(search))
+		dax = udev_device_new_from_syspath(
+			udev, udev_list_entry_get_name(udev_enumerate_get_list_entry(search)));
+	udev_enumerate_unref(search);
+	return dax;
+}
+
+int dpu_open_dax(unsigned int number)
+{
+	struct udev *udev = udev_new();
+	struct udev_device *rank, *dax;
+	int fd = -1, cause = ENODEV;
+	char name[32];
+
+	snprintf(name, sizeof(name), "dpu_rank%u", number);
+	rank = udev_device_new_from_subsystem_sysname(udev, "dpu_rank", name);
+	dax = rank ? find_dax(rank) : NULL;
+	if (dax && udev_device_get_devnode(dax)) {
+		fd = open(udev_device_get_devnode(dax), O_RDWR | O_CLOEXEC);
+		cause = errno;
+	}
+	udev_device_unref(dax);
+	udev_device_unref(rank);
+	udev_unref(udev);
+	errno = cause;
+	return fd;
+}
+
+static void read_vpd(int directory, struct dpu_site *site)
+{
+	u8 vpd[DPU_VPD_MAX_SIZE];
+	ssize_t size = read_file(directory, "dimm_vpd", vpd, sizeof(vpd));
+	int status = -EINVAL;
+
+	if (size > 0)
+		status = dpu_vpd_unusable(vpd, size, read_number(directory, "rank_index", U32_MAX),
+					  &site->rank.dead_dpus);
+	if (status)
+		site->vpd_error = status == -ENODATA ? DPU_ERR_VPD_NO_REPAIR :
+						       DPU_ERR_VPD_INVALID_FILE;
+}
+
+/* Through the files that the vendor's driver has. It gives the node with the dax device. */
+static void read_vendor_files(struct udev_device *device, int directory, bool use_vpd,
+			      struct dpu_site *site)
+{
+	struct udev_device *dax = find_dax(device);
+	const char *node = dax ? udev_device_get_sysattr_value(dax, "numa_node") : NULL;
+
+	site->rank.numa_node = node ? atoi(node) : -1;
+	udev_device_unref(dax);
+	if (read_number(directory, "is_owned", 0))
+		site->rank.state = DPU_SHIM_STATE_OWNED;
+	if (use_vpd)
+		read_vpd(directory, site);
+}
+
+static void read_own_files(int directory, const char *state, struct dpu_site *site)
+{
+	struct dpu_shim_rank *rank = &site->rank;
+
+	rank->numa_node = read_number(directory, "numa_node", -1);
+	rank->dead_dpus = read_number(directory, "disabled_dpus", 0);
+	site->max_blocks = read_number(directory, "limits/max_blocks", 0);
+	site->max_pinned_bytes = read_number(directory, "limits/max_pinned_bytes", 0);
+	if (!strcmp(state, "offline")) {
+		rank->state = DPU_SHIM_STATE_OFFLINE;
+	} else if (strcmp(state, "free")) {
+		rank->state = DPU_SHIM_STATE_OWNED;
+		rank->owner_pid = read_number(directory, "owner_pid", 0) ?: U64_MAX;
+		rank->owner_uid = read_number(directory, "owner_uid", -1);
+	}
+}
+
+static u32 modes_of(u64 capabilities)
+{
+	return (capabilities & DPU_VENDOR_CAP_PERF ? BIT(DPU_SHIM_MODE_PERF) : 0) |
+	       (capabilities & DPU_VENDOR_CAP_SAFE ? BIT(DPU_SHIM_MODE_SAFE) : 0) |
+	       (capabilities & DPU_VENDOR_CAP_HYBRID_MRAM ? BIT(DPU_SHIM_MODE_HYBRID) : 0);
+}
+
+static bool read_site(struct udev_device *device, int directory, const struct dpu_profile *profile,
+		      struct dpu_site *site)
+{
+	struct dpu_shim_rank *rank = &site->rank;
+	u64 channel = read_number(directory, "channel_id", UNKNOWN_CHANNEL);
+	const struct dpu_chip *chip;
+	char state[32];
+
+	*site = (struct dpu_site){ .cis = read_number(directory, "ci_mask", DPU_ALL_CIS) };
+	rank->size = sizeof(*rank);
+	rank->number = strtoul(udev_device_get_sysnum(device), NULL, 10);
+	rank->backend = HW;
+	rank->chip_id = read_number(directory, "dpu_chip_id", U32_MAX);
+	rank->fck_mhz = read_number(directory, "fck_frequency", 0);
+	rank->clock_divider = read_number(directory, "clock_division", 0);
+	rank->channel = channel == UNKNOWN_CHANNEL ? -1 : (int)channel;
+	rank->modes = modes_of(read_number(directory, "capabilities", 0));
+	rank->mode = read_number(directory, "mode", DPU_SHIM_MODE_NONE);
+	rank->owner_pid = -1;
+	rank->owner_uid = -1;
+	snprintf(rank->path, sizeof(rank->path), "%s", udev_device_get_devnode(device));
+	rank->access_error = eaccess(rank->path, R_OK | W_OK) ? errno : 0;
+
+	if (!profile->vendor_abi && read_line(directory, "state", state))
+		read_own_files(directory, state, site);
+	else
+		read_vendor_files(device, directory, !profile->ignore_vpd, site);
+	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
+		if (!(site->cis & BIT(ci)))
+			rank->dead_dpus |= (u64)DPU_ALL_MEMBERS << dpu_number(ci, 0);
+	}
+
+	chip = dpu_chip_from_id(rank->chip_id);
+	if (chip)
+		snprintf(rank->chip, sizeof(rank->chip), "%s", chip->name);
+	return chip;
+}
+
+/* Returns false for a rank that has gone since the scan, or that has a chip we do not know. */
+static bool read_path(struct udev *udev, const char *path, const struct dpu_profile *profile,
+		      struct dpu_site *site)
+{
+	struct udev_device *device = udev_device_new_from_syspath(udev, path);
+	int directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	bool found = directory >= 0 && device && udev_device_get_devnode(device) &&
+		     udev_device_get_sysnum(device) && read_site(device, directory, profile, site);
+
+	if (directory >= 0)
+		close(directory);
+	udev_device_unref(device);
+	return found;
+}
+
+static int by_number(const void *a, const void *b)
+{
+	const struct dpu_site *first = a, *second = b;
+
+	return (int)first->rank.number - (int)second->rank.number;
+}
+
+static dpu_error_t read_sites(struct udev_enumerate *search, const struct dpu_profile *profile,
+			      struct dpu_site **sites, u32 *count)
+{
+	struct udev_list_entry *first = udev_enumerate_get_list_entry(search), *entry;
+	size_t nr_entries = 0;
+
+	udev_list_entry_foreach(entry, first)
+		nr_entries++;
+	*sites = calloc(nr_entries + 1, sizeof(**sites));
+	if (!*sites)
+		return dpu_out_of_memory();
+	udev_list_entry_foreach(entry, first)
+		*count += read_path(udev_enumerate_get_udev(search),
+				    udev_list_entry_get_name(entry), profile, &(*sites)[*count]);
+	qsort(*sites, *count, sizeof(**sites), by_number);
+	return DPU_OK;
+}
+
+dpu_error_t dpu_discover(const struct dpu_profile *profile, struct dpu_site **sites, u32 *count)
+{
+	struct udev *udev = udev_new();
+	struct udev_enumerate *search = udev_enumerate_new(udev);
+	dpu_error_t error = DPU_OK;
+
+	*sites = NULL;
+	*count = 0;
+	if (search && udev_enumerate_add_match_subsystem(search, "dpu_rank") >= 0 &&
+	    udev_enumerate_scan_devices(search) >= 0)
+		error = read_sites(search, profile, sites, count);
+	udev_enumerate_unref(search);
+	udev_unref(udev);
+	if (error || *count)
+		return error;
+
+	free(*sites);
+	if (access(MODULE_DIRECTORY, F_OK))
+		return dpu_fail_quietly(
+			DPU_ERR_ALLOCATION,
+			"there is no rank: the kernel module is not loaded (on a PIM server, run `modprobe dpu`)");
+	return dpu_fail_quietly(
+		DPU_ERR_ALLOCATION,
+		"there is no rank: the kernel module is loaded, but has no device (`dmesg | grep dpu` may say why)");
+}

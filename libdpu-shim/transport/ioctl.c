@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+/* The paths through our driver's ioctls: a batch of commands, or a transfer, in each. */
+#include <sys/user.h>
+
+#include "libdpu-shim/transport/hardware.h"
+
+_Static_assert(sizeof(struct dpu_command) == sizeof(struct dpu_rank_command), "one layout");
+
+static int ioctl_run(struct dpu_rank_t *rank, struct dpu_command *commands, unsigned int count)
+{
+	struct dpu_rank_commands request = { .size = sizeof(request), .colour = rank->link.colour };
+	int status;
+
+	do {
+		request.commands = (uintptr_t)commands;
+		request.count = count;
+		request.out_done = 0;
+		rank->transport->usage.command_ioctls++;
+		status = dpu_device_ioctl(dpu_device_of(rank->transport), DPU_RANK_RUN_COMMANDS,
+					  &request);
+		commands += request.out_done;
+		count -= request.out_done;
+	} while (status == -EINTR);
+	rank->link.colour = request.colour;
+	return status;
+}
+
+const struct dpu_control_path dpu_ioctl_control = {
+	.name = "ioctl",
+	.run = ioctl_run,
+};
+
+static u64 pinned_size(struct dpu_block block)
+{
+	return DIV_ROUND_UP((uintptr_t)block.data % PAGE_SIZE + block.length, PAGE_SIZE) *
+	       PAGE_SIZE;
+}
+
+/* Lists the next @request->length bytes of @cursor. Gives -EMSGSIZE at a limit of the driver. */
+static int list_blocks(struct dpu_device *device, struct dpu_rank_transfer *request,
+		       struct dpu_cursor cursor, u64 *pinned)
+{
+	struct dpu_rank_block *blocks;
+	struct dpu_block piece;
+	u32 done;
+
+	dpu_for_each_piece(piece, done, &cursor, request->length)
+	{
+		*pinned += pinned_size(piece);
+		if (request->nr_blocks == device->info.out_max_blocks ||
+		    *pinned > device->info.out_max_pinned_bytes)
+			return -EMSGSIZE;
+		if (!dpu_device_reserve(device, (request->nr_blocks + 1) * sizeof(*blocks)))
+			return -ENOMEM;
+		blocks = device->scratch;
+		blocks[request->nr_blocks++] = (struct dpu_rank_block){
+			.address = (uintptr_t)piece.data,
+			.length = piece.length,
+		};
+	}
+	return 0;
+}
+
+static bool is_same_list(const struct dpu_cursor *a, const struct dpu_cursor *b)
+{
+	return a->block == b->block && a->end == b->end && a->offset == b->offset;
+}
+
+/* Makes one ioctl, if it is within the limits. The cursors stay where they are. */
+static int try_transfer(struct dpu_device *device, const struct dpu_transfer *transfer, u64 dpus,
+			u32 address, u32 size)
+{
+	struct dpu_rank_transfer request = {
+		.size = sizeof(request),
+		.flags = transfer->to_mram ? DPU_RANK_TRANSFER_TO_MRAM : 0,
+		.mram_address = address,
+		.length = size,
+		.dpus = dpus,
+		.expendable_dpus = ~(transfer->dpus | transfer->keep),
+	};
+	unsigned int dpu, first = __ffs64(dpus);
+	u64 pinned = 0;
+	int status;
+
+	dpu_for_each_bit(dpu, dpus) {
+		struct dpu_rank_block_list *list = &request.lists[dpu];
+
+		/* A broadcast is pinned once. */
+		if (dpu != first &&
+		    is_same_list(&transfer->cursors[dpu], &transfer->cursors[first])) {
+			*list = request.lists[first];
+			continue;
+		}
+		list->first = request.nr_blocks;
+		status = list_blocks(device, &request, transfer->cursors[dpu], &pinned);
+		if (status)
+			return status;
+		list->count = request.nr_blocks - list->first;
+	}
+	request.blocks = (uintptr_t)device->scratch;
+
+	do {
+		device->transport.usage.transfer_ioctls++;
+		status = dpu_device_ioctl(device, DPU_RANK_TRANSFER, &request);
+	} while (status == -EINTR);
+	return status;
+}
+
+/* Under limits so low that one word for each DPU passes them, the DPUs take turns. */
+static int transfer_word_by_dpu(struct dpu_device *device, const struct dpu_transfer *transfer,
+				u32 address)
+{
+	unsigned int dpu;
+
+	dpu_for_each_bit(dpu, transfer->dpus) {
+		int status = try_transfer(device, transfer, BIT_ULL(dpu), address, DPU_MRAM_ALIGN);
+
+		if (status)
+			return status;
+	}
+	return 0;
+}
+
+static void advance(struct dpu_transfer *transfer, u32 size)
+{
+	struct dpu_block piece;
+	unsigned int dpu;
+	u32 done;
+
+	dpu_for_each_bit(dpu, transfer->dpus) {
+		dpu_for_each_piece(piece, done, &transfer->cursors[dpu], size) continue;
+	}
+}
+
+/* The step halves until it fits, and doubles after each that did. */
+static int ioctl_transfer(struct dpu_rank_t *rank, struct dpu_transfer *transfer, u32 address,
+			  u32 size)
+{
+	struct dpu_device *device = dpu_device_of(rank->transport);
+
+	for (u32 step = size; size;) {
+		int status = try_transfer(device, transfer, transfer->dpus, address, step);
+
+		if (status == -EMSGSIZE && step > DPU_MRAM_ALIGN) {
+			step = DIV_ROUND_UP(step, 2 * DPU_MRAM_ALIGN) * DPU_MRAM_ALIGN;
+			continue;
+		}
+		if (status == -EMSGSIZE)
+			status = transfer_word_by_dpu(device, transfer, address);
+		if (status)
+			return status;
+
+		address += step;
+		size -= step;
+		if (size)
+			advance(transfer, step);
+		step = min_t(u32, 2 * step, size);
+	}
+	return 0;
+}
+
+const struct dpu_data_path dpu_ioctl_data = {
+	.name = "ioctl",
+	.transfer = ioctl_transfer,
+};

@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * How a rank is reached. A backend finds and opens ranks, and gives each a control path and a
+ * data path. Everything above this directory is the same for every backend and mode.
+ */
+#ifndef DPU_SHIM_TRANSPORT_H
+#define DPU_SHIM_TRANSPORT_H
+
+#include <dpu_shim.h>
+
+#include "common/copy.h"
+#include "libdpu-shim/rank.h"
+
+/* Commands in one batch. A reset fits in one, and the largest program in two. */
+#define DPU_BATCH_SIZE 4096
+
+/**
+ * struct dpu_site - a rank that exists, whoever owns it
+ * @rank: what anyone may know of it
+ * @cis: its control interfaces that work
+ * @vpd_error: why its dead DPUs are unknown, if they are
+ * @max_blocks: the driver's limits on one transfer; 0 where there is none
+ * @max_pinned_bytes: likewise
+ */
+struct dpu_site {
+	struct dpu_shim_rank rank;
+	u8 cis;
+	dpu_error_t vpd_error;
+	u64 max_blocks;
+	u64 max_pinned_bytes;
+};
+
+/**
+ * struct dpu_backend - hardware, or the simulator
+ * @list: gives its ranks in order of number, in an array to free(). If there is none, fails
+ *        quietly with the reason.
+ * @open: takes a rank, and sets @rank->transport and the means of @rank->link. Fails quietly,
+ *        with DPU_ERR_ALLOCATION if another rank may do.
+ * @close: undoes @open
+ * @wait: returns when the run of @rank may have ended, and soon enough in any case. The caller
+ *        has been waiting for @waited_ns, and does not have the rank's lock.
+ * @after_reset: optional; returns 0 or a negative errno
+ */
+struct dpu_backend {
+	dpu_error_t (*list)(const struct dpu_profile *profile, struct dpu_site **sites, u32 *count);
+	dpu_error_t (*open)(struct dpu_rank_t *rank, const struct dpu_site *site);
+	void (*close)(struct dpu_rank_t *rank);
+	void (*wait)(struct dpu_rank_t *rank, u64 waited_ns);
+	int (*after_reset)(struct dpu_rank_t *rank);
+};
+
+extern const struct dpu_backend dpu_hardware, dpu_simulator;
+
+/* Lists the ranks of the backend that @profile selects. */
+dpu_error_t dpu_list_sites(const struct dpu_profile *profile, const struct dpu_backend **backend,
+			   struct dpu_site **sites, u32 *count);
+
+/* A control path has @run, or else a port's @commit and @update. */
+struct dpu_control_path {
+	const char *name;
+	int (*run)(struct dpu_rank_t *rank, struct dpu_command *commands, unsigned int count);
+	int (*commit)(struct dpu_port *port, const u64 words[DPU_NR_CIS]);
+	int (*update)(struct dpu_port *port, u64 words[DPU_NR_CIS]);
+};
+
+/**
+ * struct dpu_data_path - moves MRAM; its calls return 0 or a negative errno
+ * @name: for dpu_shim_get_usage()
+ * @transfer: as dpu_window_transfer(), for all lines. The mux has been switched.
+ * @broadcast: optional; as dpu_window_broadcast()
+ * @ignores_keep: @transfer cannot honour &dpu_transfer.keep
+ */
+struct dpu_data_path {
+	const char *name;
+	int (*transfer)(struct dpu_rank_t *rank, struct dpu_transfer *transfer, u32 address,
+			u32 size);
+	int (*broadcast)(struct dpu_rank_t *rank, u64 dpus, u64 keep, u32 address, const void *data,
+			 u32 size);
+	bool ignores_keep;
+};
+
+/**
+ * struct dpu_transport - what all backends keep for an open rank; each embeds it
+ * @backend: which it is
+ * @rank: whose it is
+ * @control: the control path
+ * @data: the data path
+ * @port: made from @control
+ * @window: for mapped paths
+ * @masks_with_mux: the mux is the cheapest way to spare a lane from a write
+ * @team: copy threads, or NULL until a transfer repays them
+ * @usage: its mode and counts. The rank's lock guards them, but for @wait_ioctls.
+ * @wait_ioctls: counted apart, as waiters have no lock
+ */
+struct dpu_transport {
+	const struct dpu_backend *backend;
+	struct dpu_rank_t *rank;
+	const struct dpu_control_path *control;
+	const struct dpu_data_path *data;
+	struct dpu_port port;
+	struct dpu_window window;
+	bool masks_with_mux;
+	struct dpu_team *team;
+	struct dpu_shim_usage usage;
+	_Atomic u64 wait_ioctls;
+};
+
+static inline struct dpu_transport *dpu_transport_of(struct dpu_port *port)
+{
+	return container_of(port, struct dpu_transport, port);
+}
+
+extern const struct dpu_control_path dpu_mapped_control;
+extern const struct dpu_data_path dpu_mapped_data;
+
+/* The vectors that @profile asks for. */
+enum dpu_simd dpu_profile_simd(const struct dpu_profile *profile);
+
+/*
+ * Takes the next contiguous piece of a list, of at most @max bytes, and moves past it. Its length
+ * is 0 at the end of the list.
+ */
+static inline struct dpu_block dpu_cursor_take(struct dpu_cursor *cursor, u32 max)
+{
+	struct dpu_block piece = {};
+
+	while (cursor->block != cursor->end && cursor->offset == cursor->block->length) {
+		cursor->block++;
+		cursor->offset = 0;
+	}
+	if (cursor->block != cursor->end) {
+		piece.data = cursor->block->data + cursor->offset;
+		piece.length = min_t(u32, max, cursor->block->length - cursor->offset);
+		cursor->offset += piece.length;
+	}
+	return piece;
+}
+
+/* Visits the pieces of the next @size bytes. @done counts those before @piece, and at last all. */
+#define dpu_for_each_piece(piece, done, cursor, size)                                        \
+	for ((done) = 0; (piece) = dpu_cursor_take(cursor, (size) - (done)), (piece).length; \
+	     (done) += (piece).length)
+
+#endif
