@@ -28,12 +28,11 @@ blocks:	.zero NR_TASKLETS * BLOCK_SIZE
 	.text
 	.globl main
 main:
-	// Variables keep their values from the last launch.
+	move r0, 0			// this tasklet's sum
 	jnz id, 1f
-	sw zero, checksum, 0
+	sw zero, checksum, r0		// variables keep their values from the last launch
 1:	barrier_wait cleared
 
-	move r0, 0			// this tasklet's sum
 	lsl r1, id, BLOCK_SHIFT		// the offset of its block in the input
 	add r2, r1, blocks		// its place in WRAM
 	lw r3, zero, input_size

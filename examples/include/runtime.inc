@@ -121,7 +121,7 @@ __sys_end:
 	xor r0, r0, r1
 .Llast\@:
 	jnz r0, .Lwake\@
-	sw zero, \name, 0
+	sw zero, \name, r0
 	mutex_unlock \name\().lock
 .Lpassed\@:
 	ld d0, r22, 0
