@@ -110,7 +110,8 @@ __sys_end:
 	or r0, r0, r1
 	sw zero, \name, r0
 	mutex_unlock \name\().lock
-	stop true, .Lpassed\@
+	stop
+	jump .Lpassed\@
 
 	// The last to arrive wakes the others. `resume` fails until its thread is really asleep.
 .Lwake\@:
