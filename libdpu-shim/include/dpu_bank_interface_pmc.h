@@ -54,7 +54,7 @@ __extension__ typedef struct {
 /* Starts counting from zero. */
 dpu_error_t dpu_bank_interface_pmc_enable(struct dpu_set_t dpu, bank_interface_pmc_config_t config);
 
-/* Freezes the counts, and reads them. Reading counters that are not enabled is an error. */
+/* Freezes the counts, and reads them. Reading counters that were never enabled is an error. */
 dpu_error_t dpu_bank_interface_pmc_stop_counters(struct dpu_set_t dpu);
 dpu_error_t dpu_bank_interface_pmc_read_counters(struct dpu_set_t dpu,
 						 bank_interface_pmc_result_t *counts);

@@ -57,9 +57,8 @@ uint16_t get_fifo_size(struct dpu_fifo_link_t *link, struct dpu_set_t dpu);
 uint8_t *get_fifo_elem(struct dpu_fifo_link_t *link, struct dpu_set_t dpu, uint8_t *ring,
 		       uint8_t index);
 
-/* The part of @link that concerns @rank, or NULL; and how many elements its rings hold. */
+/* The part of @link that concerns @rank, or NULL. */
 struct dpu_fifo_rank_t *get_rank_fifo(struct dpu_fifo_link_t *link, struct dpu_rank_t *rank);
-uint16_t get_fifo_max_size(struct dpu_rank_t *rank, struct dpu_fifo_rank_t *fifo);
 
 #ifdef __cplusplus
 }

@@ -74,7 +74,7 @@ struct dpu_incbin_t {
 	const char *path;
 };
 
-/* The state of a DPU: see dpu_checkpoint.h. An array that was not saved is NULL. */
+/* The state of a DPU: see dpu_checkpoint.h. A memory that was not saved is NULL. */
 struct dpu_context_t {
 	struct {
 		uint32_t nr_threads;

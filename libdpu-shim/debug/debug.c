@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: MIT
+#include <stdarg.h>
+
+#include <dpu_program.h>
+
+#include "libdpu-shim/debug/debug.h"
+#include "libdpu-shim/hooks.h"
+#include "libdpu-shim/set.h"
+
+dpu_error_t dpu_on_alloc(struct dpu_rank_t *rank)
+{
+	dpu_error_t error = DPU_OK;
+
+	rank->debug = calloc(DPU_NR_DPUS, sizeof(struct dpu_debug));
+	if (!rank->debug)
+		return dpu_out_of_memory();
+	for (unsigned int i = 0; i < DPU_NR_DPUS && !error; i++) {
+		dpu_debug_of(&rank->dpus[i])->dpu = &rank->dpus[i];
+		error = dpu_watch_start(&rank->dpus[i]);
+	}
+	return error;
+}
+
+void dpu_on_free(struct dpu_rank_t *rank)
+{
+	if (!rank->debug)
+		return;
+	for (unsigned int i = 0; i < DPU_NR_DPUS; i++) {
+		dpu_watch_end(&rank->dpus[i]);
+		dpu_free_program(rank->dpus[i].program);
+	}
+	free(rank->debug);
+	rank->debug = NULL;
+}
+
+void dpu_on_reset(struct dpu_rank_t *rank, u64 dpus)
+{
+	unsigned int number;
+
+	dpu_for_each_bit(number, dpus) {
+		dpu_debug_of(&rank->dpus[number])->faults = (struct dpu_faults){};
+		dpu_watch_reset(&rank->dpus[number]);
+	}
+}
+
+dpu_error_t dpu_check_single(struct dpu_set_t set, const char *doing)
+{
+	dpu_error_t error = dpu_set_check(set);
+
+	if (error || set.kind == DPU_SET_DPU)
+		return error;
+	return dpu_fail(DPU_ERR_INVALID_DPU_SET, "%s takes a single DPU: use DPU_FOREACH", doing);
+}
+
+void dpu_append(char *text, size_t size, const char *format, ...)
+{
+	size_t used = strlen(text);
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text + used, size - used, format, arguments);
+	va_end(arguments);
+}
+
+void dpu_append_place(char *text, size_t size, const struct dpu_program_t *program, u32 pc)
+{
+	u32 offset;
+	const char *function = dpu_inspect_function(program, pc, &offset);
+
+	dpu_append(text, size, "%.128s+%u", function, offset);
+}

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: MIT */
+/* What the library remembers in order to debug a DPU. Calls are made with the rank's lock held. */
+#ifndef DPU_SHIM_DEBUG_H
+#define DPU_SHIM_DEBUG_H
+
+#include <dpu_inspect.h>
+
+#include "libdpu-shim/rank.h"
+#include "model/core.h"
+
+/* How messages name a DPU: rank, CI and member. */
+#define DPU_NAME "DPU %u.%u.%u"
+#define DPU_NAME_OF(dpu) \
+	dpu_rank_number((dpu)->rank), dpu_ci_of((dpu)->number), dpu_member_of((dpu)->number)
+
+/**
+ * struct dpu_debug - one for each DPU, in &dpu_rank_t.debug
+ * @dpu: which
+ * @faults: why it is in fault, once that has been read: the chip tells only once
+ * @counters_on: the bank counters have been enabled
+ * @counters_wide: as one of 64 bits
+ * @uncounted: the part of a simulated core's counts that is not its programs' work
+ * @watch: what the application has asked to see
+ * @watched: a reference to the program in which findings are placed
+ * @helping: a program of the library is running, and nothing of it is reported
+ *
+ * The last three are also read by the thread that runs the core, and change under the core's lock.
+ */
+struct dpu_debug {
+	struct dpu_t *dpu;
+	struct dpu_faults faults;
+	bool counters_on;
+	bool counters_wide;
+	struct dpu_core_counts uncounted;
+	struct dpu_inspect_watch watch;
+	struct dpu_program_t *watched;
+	bool helping;
+};
+
+static inline struct dpu_debug *dpu_debug_of(const struct dpu_t *dpu)
+{
+	return (struct dpu_debug *)dpu->rank->debug + dpu->number;
+}
+
+/* Fails unless @set is one enabled DPU. Needs no lock. */
+dpu_error_t dpu_check_single(struct dpu_set_t set, const char *doing);
+
+/* Appends to the string in @text, cutting what does not fit in @size bytes. */
+void dpu_append(char *text, size_t size, const char *format, ...) DPU_PRINTF(3, 4);
+/* Appends a place, such as "main+3". */
+void dpu_append_place(char *text, size_t size, const struct dpu_program_t *program, u32 pc);
+
+/* Fails unless @context has the parts in @flags, in the sizes of @chip. */
+dpu_error_t dpu_context_check(const struct dpu_context_t *context, const struct dpu_chip *chip,
+			      unsigned int flags);
+/* Writes the parts in @flags. Without @carry_on, no thread is resumed and no fault raised. */
+dpu_error_t dpu_context_write(struct dpu_t *dpu, const struct dpu_context_t *context,
+			      unsigned int flags, bool carry_on);
+/* Allocates the arrays of internal state, and the memories in @flags, as @context->info says. */
+dpu_error_t dpu_context_allocate(struct dpu_context_t *context, unsigned int flags);
+
+/* These do nothing on hardware. */
+dpu_error_t dpu_watch_start(struct dpu_t *dpu);
+void dpu_watch_end(struct dpu_t *dpu);
+void dpu_watch_loaded(struct dpu_t *dpu);
+void dpu_watch_reset(struct dpu_t *dpu);
+/* Brackets a run of a helper program. */
+void dpu_watch_helping(struct dpu_t *dpu, bool helping);
+
+#endif
