@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <stdarg.h>
-
 #include <dpu_program.h>
 
 #include "libdpu-shim/debug/debug.h"
@@ -50,16 +48,6 @@ dpu_error_t dpu_check_single(struct dpu_set_t set, const char *doing)
 	if (error || set.kind == DPU_SET_DPU)
 		return error;
 	return dpu_fail(DPU_ERR_INVALID_DPU_SET, "%s takes a single DPU: use DPU_FOREACH", doing);
-}
-
-void dpu_append(char *text, size_t size, const char *format, ...)
-{
-	size_t used = strlen(text);
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(text + used, size - used, format, arguments);
-	va_end(arguments);
 }
 
 void dpu_append_place(char *text, size_t size, const struct dpu_program_t *program, u32 pc)

@@ -6,6 +6,7 @@
 #include <dpu_inspect.h>
 
 #include "libdpu-shim/rank.h"
+#include "libdpu-shim/text.h"
 #include "model/core.h"
 
 /* How messages name a DPU: rank, CI and member. */
@@ -45,8 +46,6 @@ static inline struct dpu_debug *dpu_debug_of(const struct dpu_t *dpu)
 /* Fails unless @set is one enabled DPU. Needs no lock. */
 dpu_error_t dpu_check_single(struct dpu_set_t set, const char *doing);
 
-/* Appends to the string in @text, cutting what does not fit in @size bytes. */
-void dpu_append(char *text, size_t size, const char *format, ...) DPU_PRINTF(3, 4);
 /* Appends a place, such as "main+3". */
 void dpu_append_place(char *text, size_t size, const struct dpu_program_t *program, u32 pc);
 

@@ -343,7 +343,7 @@ static dpu_error_t transfer_matrix(struct dpu_rank_t *rank, struct dpu_fifo_rank
 				dpu_rank_number(rank));
 	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++)
 		buffers[dpu] = matrix->ptr[dpu_matrix_index(dpu)];
-	return transfer(fifo, direction, rank->link.enabled, buffers);
+	return transfer(fifo, direction, rank->enabled, buffers);
 }
 
 dpu_error_t dpu_copy_to_wram_fifo(struct dpu_rank_t *rank, struct dpu_fifo_rank_t *fifo,

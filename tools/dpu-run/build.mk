@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: MIT
+DPU_RUN := $(BUILD)/bin/dpu-run
+
+$(BUILD)/obj/tools/dpu-run/%.o: private OWN_CPPFLAGS += $(LIBDPU_CPPFLAGS)
+$(DPU_RUN): private OWN_LIBS += $(LIBDPU_LIBS) -ldw
+$(DPU_RUN): $(call objects,$(wildcard tools/dpu-run/*.c model/isa/*.c) tools/lib/output.c) $(LIBDPU)
+	$(link)
+
+all: $(DPU_RUN)

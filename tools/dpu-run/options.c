@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: MIT
+#include <ctype.h>
+#include <getopt.h>
+#include <math.h>
+#include <strings.h>
+
+#include "tools/dpu-run/run.h"
+
+static const char usage[] =
+	"Usage: dpu-run [OPTION]... PROGRAM\n"
+	"Run a DPU executable with no host program, and print the log of each DPU.\n"
+	"\n"
+	"  -n, --dpus N|all           on this many DPUs (default 1)\n"
+	"  -p, --profile KEY=VALUE,...  allocate them with this profile\n"
+	"  -s, --set SYMBOL=VALUE     store a number, or 32-bit numbers between commas\n"
+	"  -s, --set SYMBOL=@FILE     store the bytes of FILE\n"
+	"  -g, --get SYMBOL[:BYTES][=FILE]  after the run, print a symbol or save it\n"
+	"  -t, --timeout SECONDS      end a run that takes longer, and show its tasklets\n"
+	"  -h, --help                 show this text\n"
+	"      --version              show the version\n"
+	"On the simulator only:\n"
+	"      --check                look for silent bugs, as simCheck=true does\n"
+	"      --stats                count instructions, cycles, DMA and hot functions\n"
+	"      --trace                print each instruction as it runs\n"
+	"\n"
+	"Exit status: 0 success, 1 error, 2 bad usage, 3 fault, 4 silent bug, 124 timeout.\n";
+
+char *trim(char *text)
+{
+	char *end = text + strlen(text);
+
+	while (end > text && isspace((u8)end[-1]))
+		*--end = 0;
+	while (isspace((u8)*text))
+		text++;
+	return text;
+}
+
+bool parse_unsigned(const char *text, u64 *value)
+{
+	char *end;
+
+	errno = 0;
+	*value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+	return isdigit((u8)*text) && !*end && !errno;
+}
+
+static u32 parse_count(const char *option, char *text)
+{
+	u64 count;
+
+	if (!parse_unsigned(trim(text), &count) || !count || count > INT32_MAX)
+		errx(EXIT_USAGE, "%s needs a whole number above 0, not '%s'", option, text);
+	return count;
+}
+
+static double parse_seconds(char *text)
+{
+	char *end;
+	double seconds = strtod(trim(text), &end);
+
+	if ((*end && strcasecmp(end, "s")) || !isfinite(seconds) || seconds <= 0)
+		errx(EXIT_USAGE, "--timeout needs a number of seconds above 0, not '%s'", text);
+	return seconds;
+}
+
+static struct move parse_move(char *text, bool get)
+{
+	char *name = strsep(&text, "=");
+	char *limit = get ? strchr(name, ':') : NULL;
+	struct move move = { .value = text ? trim(text) : NULL, .get = get };
+
+	if (limit) {
+		*limit = 0;
+		move.limit = parse_count("the size in --get", limit + 1);
+	}
+	move.name = trim(name);
+	if (!*move.name || (move.value ? !*move.value : !get))
+		errx(EXIT_USAGE, get ? "--get needs SYMBOL or SYMBOL=FILE" :
+				       "--set needs SYMBOL=VALUE or SYMBOL=@FILE");
+	if (!strcmp(move.name, "DPU_MRAM_HEAP_POINTER_NAME"))
+		move.name = DPU_MRAM_HEAP_POINTER_NAME;
+	return move;
+}
+
+static void take_option(int option, struct options *options)
+{
+	switch (option) {
+	case 'n':
+		options->nr_dpus = strcasecmp(trim(optarg), "all") ? parse_count("--dpus", optarg) :
+								     DPU_ALLOCATE_ALL;
+		break;
+	case 'p':
+		if (*options->profile)
+			errx(EXIT_USAGE, "give --profile once, with commas between its keys");
+		options->profile = optarg;
+		break;
+	case 's':
+	case 'g':
+		options->moves[options->nr_moves++] = parse_move(optarg, option == 'g');
+		break;
+	case 't':
+		options->timeout = parse_seconds(optarg);
+		break;
+	case 'C':
+		options->check = true;
+		break;
+	case 'S':
+		options->stats = true;
+		break;
+	case 'T':
+		options->trace = true;
+		break;
+	case 'h':
+	case 'V':
+		fputs(option == 'h' ? usage : "dpu-run " DPU_STACK_VERSION "\n", stdout);
+		exit(EXIT_SUCCESS);
+	default:
+		errx(EXIT_USAGE, "see dpu-run --help");
+	}
+}
+
+void parse_options(int argc, char **argv, struct options *options)
+{
+	static const struct option known[] = {
+		{ "dpus", required_argument, NULL, 'n' },
+		{ "profile", required_argument, NULL, 'p' },
+		{ "set", required_argument, NULL, 's' },
+		{ "get", required_argument, NULL, 'g' },
+		{ "timeout", required_argument, NULL, 't' },
+		{ "check", no_argument, NULL, 'C' },
+		{ "stats", no_argument, NULL, 'S' },
+		{ "trace", no_argument, NULL, 'T' },
+		{ "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'V' },
+		{},
+	};
+	int option;
+
+	*options = (struct options){
+		.profile = "",
+		.nr_dpus = 1,
+		.timeout = INFINITY,
+		.moves = allocate(argc, sizeof(*options->moves)),
+	};
+	while ((option = getopt_long(argc, argv, "n:p:s:g:t:h", known, NULL)) != -1)
+		take_option(option, options);
+	if (optind + 1 != argc)
+		errx(EXIT_USAGE, "give exactly one DPU executable; see dpu-run --help");
+	options->path = argv[optind];
+}
