@@ -7,6 +7,7 @@
 #include "model/core/memory.h"
 
 #define MRAM_WORDS (DPU_MRAM_SIZE / DPU_MRAM_ALIGN)
+#define MAX_DMA_SIZE 2048
 #define WRAM_WORDS (DPU_MAX_WRAM_SIZE / DPU_MRAM_ALIGN)
 
 /**
@@ -36,6 +37,7 @@ struct attempt {
  * @waiting: those that have done nothing but compute since their @attempts
  * @stuck: those of them that came back to the same attempt in the same state
  * @attempts: by thread
+ * @measured: by thread and remainder, the latest value that it took modulo 8
  * @reported: by PC, a mask of kinds of finding
  * @unwritten: by WRAM word
  * @mram_written: a bit for each word. Its pages cost memory only when used.
@@ -46,6 +48,7 @@ struct dpu_checker {
 	u32 waiting;
 	u32 stuck;
 	struct attempt attempts[DPU_MAX_THREADS];
+	u32 measured[DPU_MAX_THREADS][DPU_MRAM_ALIGN];
 	u8 reported[DPU_MAX_IRAM_SIZE];
 	struct unwritten_word unwritten[WRAM_WORDS];
 	u64 mram_written[MRAM_WORDS / 64];
@@ -79,16 +82,31 @@ static void report(struct dpu_core *core, enum dpu_finding_kind kind, u8 thread,
 	core->observer.finding(core->observer.context, &finding);
 }
 
+struct stack {
+	u32 base;
+	u32 size;
+};
+
+/* Its size is 0 if the program does not say. */
+static struct stack stack_of(const struct dpu_core *core, u8 thread)
+{
+	u32 table = core->checker->layout.stack_table, entry = table / sizeof(u32) + 2 * thread;
+
+	return (struct stack){
+		.size = table ? dpu_core_read_wram(core, entry) : 0,
+		.base = dpu_core_read_wram(core, entry + 1),
+	};
+}
+
 /* @reach is how far the instruction at @pc takes a stack whose pointer was @pointer. */
 static void check_stack(struct dpu_core *core, u8 thread, u16 pc, u32 pointer, u32 reach)
 {
-	const struct dpu_program_layout *layout = &core->checker->layout;
-	u32 entry = layout->stack_table / sizeof(u32) + 2 * thread;
-	u32 size = dpu_core_read_wram(core, entry), base = dpu_core_read_wram(core, entry + 1);
+	struct stack stack = stack_of(core, thread);
+	s32 excess = reach - stack.base - stack.size;
 
 	/* A pointer that is already outside has been reported, or is not a stack pointer. */
-	if (layout->stack_table && size && pointer - base <= size && (s32)(reach - base - size) > 0)
-		report(core, DPU_FINDING_STACK_OVERFLOW, thread, pc, reach - base - size);
+	if (stack.size && pointer - stack.base <= stack.size && excess > 0)
+		report(core, DPU_FINDING_STACK_OVERFLOW, thread, pc, excess);
 }
 
 static bool word_written(const struct dpu_checker *checker, u32 address)
@@ -146,18 +164,54 @@ static bool uses_scratch(const struct dpu_checker *checker, u8 thread, const str
 	       dma->local == checker->layout.scratch + thread * DPU_MRAM_ALIGN;
 }
 
+/* Changing part of an MRAM word takes a read, into scratch or a variable, whatever it held. */
+static bool may_change_a_word(const struct dpu_core *core, u8 thread, const struct dpu_dma *dma)
+{
+	struct stack stack = stack_of(core, thread);
+
+	return uses_scratch(core->checker, thread, dma) ||
+	       (dma->size == DPU_MRAM_ALIGN && dma->local - stack.base < stack.size);
+}
+
+static void note_remainder(struct dpu_checker *checker, const struct dpu_thread *before,
+			   const struct dpu_instruction *insn)
+{
+	u32 value = before->r[insn->ra], mask = dpu_operand_b(before, insn);
+
+	if (mask >= DPU_MRAM_ALIGN / 2 && mask < DPU_MRAM_ALIGN)
+		checker->measured[before->id][value % DPU_MRAM_ALIGN] = value;
+}
+
+/* A thread that took the remainder of an address, and goes on from it, knows of the rounding. */
+static bool expects_rounding(struct dpu_checker *checker, u8 thread, u32 address)
+{
+	u32 *measured = &checker->measured[thread][address % DPU_MRAM_ALIGN];
+
+	if (!*measured || address - *measured + MAX_DMA_SIZE > 2 * MAX_DMA_SIZE)
+		return false;
+	*measured = address;
+	return true;
+}
+
+static void check_rounding(struct dpu_core *core, const struct dpu_thread *before,
+			   const struct dpu_dma *dma)
+{
+	if (dma->mram % DPU_MRAM_ALIGN && !uses_scratch(core->checker, before->id, dma) &&
+	    !expects_rounding(core->checker, before->id, dma->mram))
+		report(core, DPU_FINDING_MRAM_ROUNDED, before->id, before->pc, dma->mram);
+	if (dma->local % DPU_MRAM_ALIGN)
+		report(core, DPU_FINDING_WRAM_ROUNDED, before->id, before->pc, dma->local);
+}
+
 static void check_dma(struct dpu_core *core, const struct dpu_thread *before,
 		      const struct dpu_instruction *insn)
 {
 	struct dpu_checker *checker = core->checker;
 	struct dpu_dma dma = dma_request(before, insn);
-	bool scratch = uses_scratch(checker, before->id, &dma), any_written = false;
 	u32 mram = dma_round(dma.mram);
+	bool any_written = false;
 
-	if (dma.mram != mram && !scratch)
-		report(core, DPU_FINDING_MRAM_ROUNDED, before->id, before->pc, dma.mram);
-	if (dma.local != dma_round(dma.local))
-		report(core, DPU_FINDING_WRAM_ROUNDED, before->id, before->pc, dma.local);
+	check_rounding(core, before, &dma);
 	if (insn->opcode == DPU_OP_SDMA) {
 		dpu_core_mram_written(core, mram, dma.size);
 		return;
@@ -172,7 +226,7 @@ static void check_dma(struct dpu_core *core, const struct dpu_thread *before,
 				(struct unwritten_word){ mram + done, before->pc, before->id,
 							 written ? 0 : 0xff };
 	}
-	if (!any_written && !scratch)
+	if (!any_written && !may_change_a_word(core, before->id, &dma))
 		report(core, DPU_FINDING_UNWRITTEN_MRAM, before->id, before->pc, mram);
 }
 
@@ -298,6 +352,8 @@ enum dpu_outcome dpu_execute_checked(struct dpu_core *core, struct dpu_thread *t
 	if (insn->opcode == DPU_OP_ADD && insn->destination == DPU_DEST_REGISTER &&
 	    insn->rc == DPU_STACK_POINTER && insn->ra == DPU_STACK_POINTER)
 		check_stack(core, thread->id, before.pc, before.r[insn->ra], thread->r[insn->rc]);
+	else if (insn->opcode == DPU_OP_AND)
+		note_remainder(core->checker, &before, insn);
 	else if (is_load(insn->opcode) || is_store(insn->opcode))
 		check_access(core, &before, insn);
 	else if (is_dma(insn->opcode))

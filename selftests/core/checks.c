@@ -80,6 +80,21 @@ CORE_TEST(a_dma_address_is_rounded_down)
 	expect_found(rig, "move r0, 12; move r1, 256; ldma r1, r0, 0", MRAM_ROUNDED, 1, 2, 12);
 }
 
+#define COPY_FROM(address)   \
+	"move r0, " #address \
+	"; move r2, 100; sdma zero, r0, 15; add r0, r0, 128; add r2, r2, -1, nz, . - 2"
+
+CORE_TEST(rounding_is_meant_by_a_thread_that_took_the_remainder)
+{
+	expect_clean(rig, "move r1, 5003; and r1, r1, 7; " COPY_FROM(5003));
+	expect_clean(rig, "move r1, 5004; and zero, r1, 4, z, . + 1; " COPY_FROM(5012));
+	expect_found(rig, "move r1, 5002; and r1, r1, 7; " COPY_FROM(5003), MRAM_ROUNDED, 1, 4,
+		     5003);
+	expect_found(rig, "move r1, 3; and r1, r1, 7; " COPY_FROM(5003), MRAM_ROUNDED, 1, 4, 5003);
+	expect_found(rig, "move r1, 5003; and r1, r1, 1; " COPY_FROM(5003), MRAM_ROUNDED, 1, 4,
+		     5003);
+}
+
 CORE_TEST(unwritten_mram_is_read)
 {
 	expect_found(rig, "move r0, 4096; ldma zero, r0, 3", UNWRITTEN_MRAM, 1, 1, 4096);
@@ -95,6 +110,9 @@ CORE_TEST(unwritten_mram_is_read)
 	/* How the compiler writes an int in MRAM. */
 	expect_clean(rig, "move r0, 4100; add r1, id8, 256; ldma r1, r0, 0; sw r1, 4, 7; "
 			  "sdma r1, r0, 0");
+	/* How memcpy() writes a last byte. */
+	expect_clean(rig, ENTER "move r0, 4096; ldma r22, r0, 0; sb r22, 0, 7; sdma r22, r0, 0");
+	expect_found(rig, "move r0, 4096; ldma zero, r0, 0", UNWRITTEN_MRAM, 1, 1, 4096);
 }
 
 CORE_TEST(the_host_writes_exactly_what_it_says)
