@@ -48,8 +48,8 @@ static inline void dpu_stream_word(u8 *to, u64 word)
 
 /* Macros, to serve vectors of either width. The window's side is aligned. */
 #define dpu_load_vector(vector, from) \
-	asm volatile("vmovaps %1, %0" : "=v"(*(vector)) : "m"(*(const typeof(*(vector)) *)(from)))
+	asm volatile("vmovaps %1, %0" : "=v"(*(vector)) : "m"(*(typeof(vector))(from)))
 #define dpu_stream_vector(to, vector) \
-	asm volatile("vmovntdq %1, %0" : "=m"(*(typeof(*(vector)) *)(to)) : "v"(*(vector)))
+	asm volatile("vmovntdq %1, %0" : "=m"(*(typeof(vector))(to)) : "v"(*(vector)))
 
 #endif

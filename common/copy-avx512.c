@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
+#define VECTOR_ENGINE dpu_engine_avx512
 #define VECTOR_SIZE 64
 #define __vector_target __dpu_avx512
 #define EACH_CELL(f, x) f(0, x), f(1, x), f(2, x), f(3, x)
 
 #include "common/copy-vector.h"
-
-const struct dpu_copy_engine dpu_engine_avx512 = VECTOR_ENGINE;
 
 __vector_target void dpu_stream_line_avx512(u8 *to, const void *line)
 {

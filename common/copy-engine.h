@@ -14,31 +14,41 @@
 /**
  * struct dpu_strip - consecutive words of the DPUs of one line, within one run
  * @lines: the first of its cache lines, which are DPU_RUN_STRIDE apart
- * @host: each lane's bytes, or NULL to send zeros and drop what is read. Not for a broadcast.
+ * @host: each lane's bytes, or NULL to send zeros and drop what is read. A broadcast takes the
+ *        first lane of its first strip for all.
+ * @ahead: if @prefetch, the bytes that each lane will probably want next; never dereferenced
+ * @prefetch: blocks are too short for the CPU to see a stream in them
  * @send: for a broadcast, 0xff in byte c if lane c gets the data
  * @keep: 0xff in byte c if a write preserves lane c
  */
 struct dpu_strip {
 	u8 *lines;
 	u8 *host[DPU_NR_CIS];
+	const u8 *ahead[DPU_NR_CIS];
+	bool prefetch;
 	u64 send;
 	u64 keep;
 };
 
+enum dpu_move {
+	DPU_MOVE_READ,
+	DPU_MOVE_WRITE,
+	DPU_MOVE_BROADCAST,
+	DPU_NR_MOVES,
+};
+
+/* Moves bytes @from up to @to, multiples of the engine's step, of each lane of @count strips. */
+typedef void dpu_move_t(const struct dpu_strip *strips, unsigned int count, u32 from, u32 to);
+
 /**
  * struct dpu_copy_engine - one implementation of the transposition
  * @step: bytes of each lane moved at a time, a power of two
- * @write: moves bytes @from up to @to of @count strips, a multiple of @step, into the window
- * @read: the same, out of the window
- * @broadcast: sends @size bytes, a multiple of 8, to @count strips
+ * @move: by enum dpu_move
  * @flush: starts to flush @count lines, @stride apart
  */
 struct dpu_copy_engine {
 	u32 step;
-	void (*write)(const struct dpu_strip *strips, unsigned int count, u32 from, u32 to);
-	void (*read)(const struct dpu_strip *strips, unsigned int count, u32 from, u32 to);
-	void (*broadcast)(const struct dpu_strip *strips, unsigned int count, const u8 *data,
-			  u32 size);
+	dpu_move_t *move[DPU_NR_MOVES];
 	void (*flush)(const u8 *lines, u32 count, u32 stride);
 };
 

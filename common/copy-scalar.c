@@ -58,12 +58,11 @@ static void scalar_read(const struct dpu_strip *strips, unsigned int count, u32 
 			read_line(&strips[i], offset);
 }
 
-static void scalar_broadcast(const struct dpu_strip *strips, unsigned int count, const u8 *data,
-			     u32 size)
+static void scalar_broadcast(const struct dpu_strip *strips, unsigned int count, u32 from, u32 to)
 {
-	for (u32 offset = 0; offset < size; offset += DPU_MRAM_ALIGN)
+	for (u32 offset = from; offset < to; offset += DPU_MRAM_ALIGN)
 		for (unsigned int i = 0; i < count; i++)
-			broadcast_line(&strips[i], offset, dpu_host_word(data, offset));
+			broadcast_line(&strips[i], offset, dpu_host_word(strips->host[0], offset));
 }
 
 static void scalar_flush(const u8 *lines, u32 count, u32 stride)
@@ -74,8 +73,8 @@ static void scalar_flush(const u8 *lines, u32 count, u32 stride)
 
 const struct dpu_copy_engine dpu_engine_scalar = {
 	.step = DPU_MRAM_ALIGN,
-	.write = scalar_write,
-	.read = scalar_read,
-	.broadcast = scalar_broadcast,
+	.move[DPU_MOVE_READ] = scalar_read,
+	.move[DPU_MOVE_WRITE] = scalar_write,
+	.move[DPU_MOVE_BROADCAST] = scalar_broadcast,
 	.flush = scalar_flush,
 };

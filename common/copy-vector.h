@@ -2,11 +2,12 @@
 /*
  * The body of the vector engines. The file that includes it defines:
  *
+ *   VECTOR_ENGINE       the name of the engine
  *   VECTOR_SIZE         32 or 64 bytes
  *   __vector_target     the attribute that allows its instructions
  *   EACH_CELL(f, x)     f(i, x) for each 16-byte cell i of a vector, with commas between
  *
- * A step takes one vector from each of the 8 lanes, and makes VECTOR_SIZE / 8 lines of them.
+ * A step takes one vector from each of the 8 lanes, and makes LINES_PER_STEP lines of them.
  * Write the place of a byte among the 8 vectors as the bits (vector, cell, byte). Zipping each
  * vector with the one 4 further on rotates the bits (vector, byte) left by one if it is done on
  * bytes, and (vector, cell) if it is done on cells; unzipping rotates right. The transposition is
@@ -14,6 +15,8 @@
  *
  * The kernel has no <immintrin.h>, so these are the compiler's generic vectors. They are passed
  * by address to functions that are always inlined, and never leave the registers.
+ *
+ * checkpatch-ignore: SPACING, for a compound literal whose type is a macro's argument.
  */
 #ifndef DPU_COMMON_COPY_VECTOR_H
 #define DPU_COMMON_COPY_VECTOR_H
@@ -23,6 +26,13 @@
 
 #define NR_CELLS (VECTOR_SIZE / 16)
 #define VECTORS_PER_LINE (DPU_LINE_SIZE / VECTOR_SIZE)
+#define LINES_PER_STEP (VECTOR_SIZE / DPU_MRAM_ALIGN)
+
+/*
+ * Strips take turns, this many bytes of each lane at a time: one page of the window. Buffers are
+ * often a power of two apart, and the lines of 16 of them would not fit in one set of the cache.
+ */
+#define BURST_SIZE 256
 
 #define __vector_inline inline __attribute__((__always_inline__)) __vector_target
 
@@ -143,43 +153,77 @@ static __vector_inline void read_step(const struct dpu_strip *strip, u32 offset)
 	}
 }
 
-static __vector_target void vector_write(const struct dpu_strip *strips, unsigned int count,
-					 u32 from, u32 to)
+static __vector_inline void move_burst(const struct dpu_strip *strip, u32 from, u32 to, bool write)
 {
-	for (u32 offset = from; offset < to; offset += VECTOR_SIZE)
+	for (u32 offset = from; offset < to; offset += VECTOR_SIZE) {
+		if (strip->prefetch && !(offset % DPU_LINE_SIZE))
+			unrolled_for(lane, 8)
+				__builtin_prefetch(strip->ahead[lane] + offset, 0, 2);
+		if (write)
+			write_step(strip, offset);
+		else
+			read_step(strip, offset);
+	}
+}
+
+static __vector_inline void move_strips(const struct dpu_strip *strips, unsigned int count,
+					u32 from, u32 to, bool write)
+{
+	for (u32 start = from; start < to; start += BURST_SIZE)
 		for (unsigned int i = 0; i < count; i++)
-			write_step(&strips[i], offset);
+			move_burst(&strips[i], start, min_t(u32, start + BURST_SIZE, to), write);
 }
 
 static __vector_target void vector_read(const struct dpu_strip *strips, unsigned int count,
 					u32 from, u32 to)
 {
-	for (u32 offset = from; offset < to; offset += VECTOR_SIZE)
-		for (unsigned int i = 0; i < count; i++)
-			read_step(&strips[i], offset);
+	move_strips(strips, count, from, to, false);
 }
 
-/* With the same word in all lanes, a line is each of its bytes 8 times, for any member. */
-static __vector_target void vector_broadcast(const struct dpu_strip *strips, unsigned int count,
-					     const u8 *data, u32 size)
+static __vector_target void vector_write(const struct dpu_strip *strips, unsigned int count,
+					 u32 from, u32 to)
 {
-	for (u32 offset = 0; offset < size; offset += DPU_MRAM_ALIGN) {
-		word_vector word = (word_vector){ 0 } | dpu_host_word(data, offset);
-		word_vector line[VECTORS_PER_LINE] = {
-			shuffle(byte_vector, word, word, EACH_CELL(SPREAD, 0)),
+	move_strips(strips, count, from, to, true);
+}
+
+/* With the same word in all lanes, a line is each of its bytes 8 times, whatever the member. */
+static __vector_inline void spread_word(word_vector *line, const u8 *data, u32 offset)
+{
+	word_vector word = { 0 };
+
+	word |= dpu_host_word(data, offset);
+	line[0] = shuffle(byte_vector, word, word, EACH_CELL(SPREAD, 0));
 #if VECTORS_PER_LINE == 2
-			shuffle(byte_vector, word, word, EACH_CELL(SPREAD, 4)),
+	line[1] = shuffle(byte_vector, word, word, EACH_CELL(SPREAD, 4));
 #endif
-		};
+}
 
-		for (const struct dpu_strip *strip = strips; strip < strips + count; strip++) {
-			word_vector v[VECTORS_PER_LINE];
+static __vector_inline void broadcast_step(const struct dpu_strip *strip, u32 offset,
+					   const word_vector spread[8])
+{
+	u8 *lines = strip->lines + DPU_SPAN(offset);
+	u64 send = strip->send, keep = strip->keep;
 
-			unrolled_for(i, VECTORS_PER_LINE)
-				v[i] = line[i] & strip->send;
-			store_lines(strip->lines + DPU_SPAN(offset), v, VECTORS_PER_LINE,
-				    strip->keep);
-		}
+	unrolled_for(line, LINES_PER_STEP) {
+		word_vector v[VECTORS_PER_LINE];
+
+		unrolled_for(i, VECTORS_PER_LINE)
+			v[i] = spread[line * VECTORS_PER_LINE + i] & send;
+		store_lines(lines + line * DPU_RUN_STRIDE, v, VECTORS_PER_LINE, keep);
+	}
+}
+
+static __vector_target void vector_broadcast(const struct dpu_strip *strips, unsigned int count,
+					     u32 from, u32 to)
+{
+	for (u32 offset = from; offset < to; offset += VECTOR_SIZE) {
+		word_vector spread[8];
+
+		unrolled_for(line, LINES_PER_STEP)
+			spread_word(&spread[line * VECTORS_PER_LINE], strips->host[0],
+				    offset + line * DPU_MRAM_ALIGN);
+		for (unsigned int i = 0; i < count; i++)
+			broadcast_step(&strips[i], offset, spread);
 	}
 }
 
@@ -189,10 +233,12 @@ static void vector_flush(const u8 *lines, u32 count, u32 stride)
 		dpu_flush_overlapped(lines + i * stride);
 }
 
-#define VECTOR_ENGINE                                                            \
-	{                                                                        \
-		.step = VECTOR_SIZE, .write = vector_write, .read = vector_read, \
-		.broadcast = vector_broadcast, .flush = vector_flush,            \
-	}
+const struct dpu_copy_engine VECTOR_ENGINE = {
+	.step = VECTOR_SIZE,
+	.move[DPU_MOVE_READ] = vector_read,
+	.move[DPU_MOVE_WRITE] = vector_write,
+	.move[DPU_MOVE_BROADCAST] = vector_broadcast,
+	.flush = vector_flush,
+};
 
 #endif

@@ -17,16 +17,20 @@
 /* A multiple of every engine's step, and small enough for the kernel's stack. */
 #define STAGE_SIZE 64
 
+/* The CPU's own prefetcher gets going only in blocks longer than this. */
+#define SHORT_BLOCK 1024
+
 /**
  * struct group - one or two neighbouring members, within one run
  * @strips: what the engine is given
  * @count: of @strips
- * @cursors: those that belong to the lanes of @strips, or NULL
+ * @cursors: of the lanes of @strips; an empty list for a lane that takes no part. They are
+ *           copies, since those of other threads are in the same cache lines.
  */
 struct group {
 	struct dpu_strip strips[GROUP_SIZE];
 	unsigned int count;
-	struct dpu_cursor *cursors[GROUP_SIZE][DPU_NR_CIS];
+	struct dpu_cursor cursors[GROUP_SIZE][DPU_NR_CIS];
 };
 
 /* Steps over used and empty blocks. Returns NULL at the end of the list. */
@@ -94,14 +98,19 @@ static void invalidate(const struct dpu_window *window, u8 members, u32 address,
 	dpu_fence();
 }
 
+#define for_each_lane(group, i, ci)                       \
+	for (unsigned int i = 0; i < (group)->count; i++) \
+		for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++)
+
 static void init_group(struct group *group, const struct dpu_window *window,
-		       struct dpu_transfer *transfer, u8 members, u32 address)
+		       const struct dpu_transfer *transfer, u8 members, u32 address)
 {
+	static const struct dpu_cursor empty;
 	unsigned int member;
 
 	group->count = 0;
 	dpu_for_each_bit(member, members) {
-		struct dpu_cursor **cursors = group->cursors[group->count];
+		struct dpu_cursor *cursors = group->cursors[group->count];
 		struct dpu_strip *strip = &group->strips[group->count++];
 
 		strip->lines = window->base + dpu_window_offset(member, address);
@@ -109,95 +118,112 @@ static void init_group(struct group *group, const struct dpu_window *window,
 		for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
 			unsigned int dpu = dpu_number(ci, member);
 
-			cursors[ci] = transfer->dpus >> dpu & 1 ? &transfer->cursors[dpu] : NULL;
+			cursors[ci] = transfer->dpus >> dpu & 1 ? transfer->cursors[dpu] : empty;
 		}
 	}
 }
 
-#define for_each_lane(group, i, ci)                       \
-	for (unsigned int i = 0; i < (group)->count; i++) \
-		for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++)
+static void return_cursors(const struct group *group, struct dpu_transfer *transfer, u8 members)
+{
+	unsigned int dpu;
+
+	dpu_for_each_bit(dpu, transfer->dpus & dpu_lines(members)) {
+		bool second = members & (BIT(dpu_member_of(dpu)) - 1);
+
+		transfer->cursors[dpu] = group->cursors[second][dpu_ci_of(dpu)];
+	}
+}
 
 /* Points each lane at its cursor. Returns how much of @size is contiguous in all of them. */
-static u32 aim_lanes(struct group *group, u32 size)
+static u32 aim_strip(struct dpu_strip *strip, struct dpu_cursor *cursors, u32 size)
 {
-	for_each_lane(group, i, ci) {
-		struct dpu_cursor *cursor = group->cursors[i][ci];
-		u8 *data = cursor ? cursor_data(cursor) : NULL;
+	bool prefetch = false;
 
-		group->strips[i].host[ci] = data;
-		if (data)
-			size = min_t(u32, size, cursor_room(cursor));
+	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
+		struct dpu_cursor *cursor = &cursors[ci];
+		u8 *data = cursor_data(cursor);
+
+		strip->host[ci] = data;
+		strip->ahead[ci] = (const u8 *)strip;
+		if (!data)
+			continue;
+		size = min_t(u32, size, cursor_room(cursor));
+		if (cursor->block->length <= SHORT_BLOCK && cursor->block + 1 < cursor->end) {
+			strip->ahead[ci] = cursor->block[1].data + cursor->offset;
+			prefetch = true;
+		}
 	}
+	strip->prefetch = prefetch;
 	return size;
 }
 
-static void run_engine(const struct dpu_copy_engine *engine, struct group *group, bool to_mram,
-		       u32 size)
+/* Moves @size bytes of each lane, and leaves the strips at the lines that follow. */
+static void run_engine(const struct dpu_copy_engine *engine, enum dpu_move move,
+		       struct dpu_strip *strips, unsigned int count, u32 size)
 {
 	u32 bulk = size & -engine->step;
 
 	if (bulk)
-		(to_mram ? engine->write : engine->read)(group->strips, group->count, 0, bulk);
-	if (bulk < size) {
-		engine = &dpu_engine_scalar;
-		(to_mram ? engine->write : engine->read)(group->strips, group->count, bulk, size);
-	}
-	for (unsigned int i = 0; i < group->count; i++)
-		group->strips[i].lines += DPU_SPAN(size);
+		engine->move[move](strips, count, 0, bulk);
+	if (bulk < size)
+		dpu_engine_scalar.move[move](strips, count, bulk, size);
+	for (unsigned int i = 0; i < count; i++)
+		strips[i].lines += DPU_SPAN(size);
 }
 
-static void move_direct(const struct dpu_copy_engine *engine, struct group *group, bool to_mram,
-			u32 size)
+static void move_direct(const struct dpu_copy_engine *engine, enum dpu_move move,
+			struct group *group, u32 size)
 {
+	run_engine(engine, move, group->strips, group->count, size);
+	/* At the end of its list, the offset of a cursor means nothing. */
 	for_each_lane(group, i, ci)
-		if (group->strips[i].host[ci])
-			group->cursors[i][ci]->offset += size;
-	run_engine(engine, group, to_mram, size);
+		group->cursors[i][ci].offset += size;
 }
 
 /* Moves at most STAGE_SIZE bytes, in which the block of some lane ends. */
-static void move_staged(const struct dpu_copy_engine *engine, struct group *group, bool to_mram,
-			u32 size)
+static void move_staged(const struct dpu_copy_engine *engine, enum dpu_move move,
+			struct group *group, u32 size)
 {
 	u8 stage[GROUP_SIZE][DPU_NR_CIS][STAGE_SIZE];
 
 	for_each_lane(group, i, ci) {
-		struct dpu_cursor *cursor = group->cursors[i][ci];
+		struct dpu_cursor *cursor = &group->cursors[i][ci];
 
-		if (!group->strips[i].host[ci])
-			continue;
-		if (cursor_room(cursor) >= size) {
+		if (!group->strips[i].host[ci] || cursor_room(cursor) >= size) {
 			cursor->offset += size;
 			continue;
 		}
 		group->strips[i].host[ci] = stage[i][ci];
-		if (to_mram)
+		if (move == DPU_MOVE_WRITE)
 			cursor_copy(cursor, stage[i][ci], size, true);
 	}
-	run_engine(engine, group, to_mram, size);
+	run_engine(engine, move, group->strips, group->count, size);
 	for_each_lane(group, i, ci)
-		if (!to_mram && group->strips[i].host[ci] == stage[i][ci])
-			cursor_copy(group->cursors[i][ci], stage[i][ci], size, false);
+		if (move == DPU_MOVE_READ && group->strips[i].host[ci] == stage[i][ci])
+			cursor_copy(&group->cursors[i][ci], stage[i][ci], size, false);
 }
 
 static void move_group(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
 		       u32 address, u32 size)
 {
+	enum dpu_move move = transfer->to_mram ? DPU_MOVE_WRITE : DPU_MOVE_READ;
 	struct group group;
 
 	init_group(&group, window, transfer, members, address);
 	for (u32 part; size; size -= part) {
-		part = aim_lanes(&group, size);
+		part = size;
+		for (unsigned int i = 0; i < group.count; i++)
+			part = aim_strip(&group.strips[i], group.cursors[i], part);
 		if (part < size)
 			part &= -window->engine->step;
 		if (part) {
-			move_direct(window->engine, &group, transfer->to_mram, part);
+			move_direct(window->engine, move, &group, part);
 		} else {
 			part = min_t(u32, size, STAGE_SIZE);
-			move_staged(window->engine, &group, transfer->to_mram, part);
+			move_staged(window->engine, move, &group, part);
 		}
 	}
+	return_cursors(&group, transfer, members);
 }
 
 void dpu_window_transfer(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
@@ -234,23 +260,23 @@ void dpu_window_broadcast(const struct dpu_window *window, u64 dpus, u64 keep, u
 	u8 members = dpu_members_of(dpus);
 
 	keep &= ~dpus;
-	for (u32 done = 0, part; done < size; done += part) {
-		unsigned int count = 0;
+	for (u32 done = 0, part; members && done < size; done += part) {
+		struct dpu_strip *strip = strips;
 
 		for (unsigned int i = 0; i < DPU_NR_MEMBERS; i++) {
 			unsigned int member = i / GROUP_SIZE + i % GROUP_SIZE * NR_GROUPS;
 
 			if (!(members & BIT(member)))
 				continue;
-			strips[count].lines = window->base +
-					      dpu_window_offset(member, address + done);
-			strips[count].send = lane_bytes(dpus, member);
-			strips[count++].keep = lane_bytes(keep, member);
+			strip->lines = window->base + dpu_window_offset(member, address + done);
+			strip->send = lane_bytes(dpus, member);
+			strip->keep = lane_bytes(keep, member);
+			strip++;
 		}
+		strips->host[0] = data ? (u8 *)data + done : NULL;
 		part = dpu_run_part(address + done, size - done);
 		invalidate(window, members & dpu_members_of(keep), address + done, part);
-		window->engine->broadcast(strips, count, data ? (const u8 *)data + done : NULL,
-					  part);
+		run_engine(window->engine, DPU_MOVE_BROADCAST, strips, strip - strips, part);
 	}
 	dpu_fence();
 }
