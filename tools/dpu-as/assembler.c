@@ -175,6 +175,11 @@ const char *dpu_assembly_error(const struct dpu_assembly *as)
 	return as->error;
 }
 
+const char *dpu_assembly_source(const struct dpu_assembly *as, unsigned int index)
+{
+	return index < as->nr_files ? as->files[index].path : NULL;
+}
+
 const void *dpu_assembly_elf(const struct dpu_assembly *as, size_t *size)
 {
 	*size = as->elf.size;

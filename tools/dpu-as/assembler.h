@@ -35,6 +35,8 @@ void dpu_assembly_free(struct dpu_assembly *as);
 
 /* NULL on success, which the other functions need. Else lines like "FILE:LINE: error: CAUSE". */
 const char *dpu_assembly_error(const struct dpu_assembly *as);
+/* The path of each file that was read, then NULL. */
+const char *dpu_assembly_source(const struct dpu_assembly *as, unsigned int index);
 const void *dpu_assembly_elf(const struct dpu_assembly *as, size_t *size);
 /* A memory from address 0, as loading leaves it. An instruction is a u64; @size is in bytes. */
 const void *dpu_assembly_image(const struct dpu_assembly *as, enum dpu_as_memory memory,

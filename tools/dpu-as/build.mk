@@ -7,7 +7,7 @@ $(LIBDPU_AS): $(call objects,$(filter-out %/main.c,$(wildcard tools/dpu-as/*.c))
 	$(archive)
 
 $(DPU_AS): private OWN_LIBS += -lelf
-$(DPU_AS): $(call objects,tools/dpu-as/main.c) $(LIBDPU_AS)
+$(DPU_AS): $(call objects,tools/dpu-as/main.c tools/lib/output.c) $(LIBDPU_AS)
 	$(link)
 
 # dpu-as finds the runtime here with no -I.

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "tools/dpu-as/assembler.h"
+#include "tools/lib/output.h"
 
 #define EXIT_USAGE 2
 /* From the directory of this program, in the build tree and when installed. */
@@ -94,44 +95,40 @@ static const char *parse_arguments(int argc, char **argv, struct dpu_as_input *i
 	return output;
 }
 
-static bool write_and_close(FILE *stream, const void *bytes, size_t size)
+static bool is_source(const struct dpu_assembly *as, const char *path)
 {
-	bool written = stream && fwrite(bytes, 1, size, stream) == size;
+	struct stat file, source;
+	const char *name;
 
-	return stream && !fclose(stream) && written;
+	if (stat(path, &file) || !S_ISREG(file.st_mode))
+		return false;
+	for (unsigned int i = 0; (name = dpu_assembly_source(as, i)); i++)
+		if (!stat(name, &source) && source.st_dev == file.st_dev &&
+		    source.st_ino == file.st_ino)
+			return true;
+	return false;
 }
 
-/* The old file stays until the new one is whole. */
-static void replace_file(const char *path, const void *bytes, size_t size)
+/* Returns false after saying why there is no executable. */
+static bool deliver(const struct dpu_assembly *as, const char *path)
 {
-	char target[PATH_MAX], temporary[PATH_MAX + 16];
+	struct output output;
+	const void *elf;
+	size_t size;
 
-	/* Write through a symbolic link, not over it. */
-	if (!realpath(path, target))
-		snprintf(target, sizeof(target), "%s", path);
-	sprintf(temporary, "%s.%d", target, getpid());
-	if (!write_and_close(fopen(temporary, "wx"), bytes, size) || rename(temporary, target)) {
-		warn("cannot write '%s'", path);
-		if (errno != EEXIST)
-			unlink(temporary);
-		exit(EXIT_FAILURE);
+	if (dpu_assembly_error(as)) {
+		fputs(dpu_assembly_error(as), stderr);
+		return false;
 	}
-}
-
-static void write_output(const char *path, const char *source_path, const void *bytes, size_t size)
-{
-	struct stat output, source;
-	bool exists = !stat(path, &output);
-
-	if (exists && !S_ISREG(output.st_mode)) {
-		if (!write_and_close(fopen(path, "w"), bytes, size))
-			err(EXIT_FAILURE, "cannot write '%s'", path);
-		return;
+	if (is_source(as, path)) {
+		warnx("the output '%s' is one of the sources", path);
+		return false;
 	}
-	if (exists && !stat(source_path, &source) && source.st_dev == output.st_dev &&
-	    source.st_ino == output.st_ino)
-		errx(EXIT_FAILURE, "the output '%s' is the source file", path);
-	replace_file(path, bytes, size);
+	if (!output_open(&output, path))
+		return false;
+	elf = dpu_assembly_elf(as, &size);
+	fwrite(elf, 1, size, output.stream);
+	return output_commit(&output);
 }
 
 int main(int argc, char **argv)
@@ -139,25 +136,18 @@ int main(int argc, char **argv)
 	const char **include_dirs = calloc(argc + 1, sizeof(*include_dirs));
 	const char **definitions = calloc(argc + 1, sizeof(*definitions));
 	struct dpu_as_input input = { .include_dirs = include_dirs, .definitions = definitions };
-	const char *output, *error;
 	struct dpu_assembly *as;
+	const char *output;
+	bool delivered;
 
 	if (!include_dirs || !definitions)
 		err(EXIT_FAILURE, NULL);
 	output = parse_arguments(argc, argv, &input, include_dirs, definitions);
 
 	as = dpu_assemble(&input);
-	error = dpu_assembly_error(as);
-	if (error) {
-		fputs(error, stderr);
-	} else {
-		size_t size;
-		const void *elf = dpu_assembly_elf(as, &size);
-
-		write_output(output, input.path, elf, size);
-	}
+	delivered = deliver(as, output);
 	dpu_assembly_free(as);
 	free(include_dirs);
 	free(definitions);
-	return error ? EXIT_FAILURE : EXIT_SUCCESS;
+	return delivered ? EXIT_SUCCESS : EXIT_FAILURE;
 }
