@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0
+# The driver's kselftests: a program for each subject, and a wrapper of ./run for each boot.
+
+KSELFTEST_DIR := $(BUILD)/selftests/kernel
+KSELFTEST_SOURCES := $(filter-out %/compat.c,$(wildcard selftests/kernel/*.c))
+KSELFTEST_PROGRAMS := $(KSELFTEST_SOURCES:selftests/kernel/%.c=$(KSELFTEST_DIR)/bin/%)
+KSELFTEST_LIB := $(call objects,$(wildcard selftests/kernel/lib/*.c)) $(KSELFTEST_DIR)/programs.o
+KSELFTEST_HARNESS := $(KSELFTEST_DIR)/include/kselftest_harness.h
+# The harness declares none of the functions that it has tests define.
+KSELFTEST_CFLAGS := -isystem $(KSELFTEST_DIR)/include -Wno-missing-prototypes
+
+.PHONY: kselftests
+kselftests: $(KSELFTEST_PROGRAMS) $(KSELFTEST_DIR)/bin/compat
+lint-builds: kselftests
+
+$(KSELFTEST_HARNESS):
+	$(call step,GEN)
+	$(Q)tools=$$(scripts/kernel-tools) && cp "$$tools"/kselftest.h "$$tools"/$(@F) $(@D)
+
+$(call objects,$(KSELFTEST_SOURCES)): private OWN_CFLAGS += $(KSELFTEST_CFLAGS)
+$(call objects,$(KSELFTEST_SOURCES)): $(KSELFTEST_HARNESS)
+
+$(KSELFTEST_PROGRAMS): $(KSELFTEST_DIR)/bin/%: $(BUILD)/obj/selftests/kernel/%.o $(KSELFTEST_LIB) $(LIBCOMMON)
+	$(link)
+
+$(KSELFTEST_DIR)/bin/compat: selftests/kernel/compat.c selftests/kernel/lib/system.c \
+		selftests/kernel/lib/system.h $(wildcard uapi/*.h) $(KSELFTEST_HARNESS)
+	$(call step,CC)
+	$(Q)$(CC) -m32 -static $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(KSELFTEST_CFLAGS) -o $@ $(filter %.c,$^)
+
+# The DPU programs mean the same on both chips, and are linked in as bare instructions.
+$(KSELFTEST_DIR)/programs/%.bin: $(KSELFTEST_DIR)/programs/%.v1A.dpu
+	$(Q)objcopy -I elf32-little -O binary -j .text $< $@
+
+$(KSELFTEST_DIR)/programs.o: private OWN_CFLAGS += -Wa,-I$(KSELFTEST_DIR)/programs
+$(KSELFTEST_DIR)/programs.o: selftests/kernel/lib/programs.S \
+		$(patsubst %.s,$(BUILD)/%.bin,$(wildcard selftests/kernel/programs/*.s))
+	$(compile)
+
+KSELFTEST_BOOTS := $(foreach kernel,6.1 6.12,$(addprefix $(KSELFTEST_DIR)/$(kernel)-,dimm pci pci-iommu))
+GUEST_TESTS += $(KSELFTEST_BOOTS)
+GUEST_TESTS_NEEDS += testbed kselftests $(KSELFTEST_BOOTS)
+
+boot_options = --kernel $(word 1,$(1)) --device $(word 2,$(1)) $(addprefix --,$(word 3,$(1)))
+
+$(KSELFTEST_BOOTS):
+	$(call step,GEN)
+	$(Q)printf '#!/bin/sh\nexec selftests/kernel/run %s\n' '$(call boot_options,$(subst -, ,$(@F)))' >$@
+	$(Q)chmod +x $@

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What only ranks in memory slots have: the SRAT, a microcontroller, and the prefetchers. */
+#include "selftests/kernel/fixture.h"
+
+#define FAKE_CPU DEBUGFS "prefetch/fake_cpu"
+#define INTEL "1"
+#define NOT_INTEL "2"
+
+/* The two CPUs' registers, in the high and the low byte. */
+#define REGISTERS_BEFORE 0x2401
+#define REGISTERS_DISABLED 0x2f0f
+
+static void fake_cpus(const char *maker)
+{
+	change_setting(FAKE_CPU, maker);
+	change_setting(DEBUGFS "prefetch/cpu0", "0x24");
+	change_setting(DEBUGFS "prefetch/cpu1", "0x01");
+}
+
+static s64 prefetch_registers(void)
+{
+	uid_t user = become(ROOT);
+	s64 first = read_number(DEBUGFS "prefetch/cpu0");
+	s64 second = read_number(DEBUGFS "prefetch/cpu1");
+
+	become(user);
+	return first << 8 | second;
+}
+
+TEST_F(idle, each_rank_is_on_the_node_of_its_srat_entry)
+{
+	ASSERT_EQ(0, rank_open(&self->rank, 1));
+	EXPECT_EQ(1, self->rank.info.out_numa_node);
+	EXPECT_EQ(0, read_number(RANK0 "numa_node"));
+	EXPECT_EQ(1, read_number(RANK1 "numa_node"));
+	EXPECT_EQ(1, read_number("/sys/class/dpu_dax/dax1.1/numa_node"));
+	EXPECT_TRUE(exists("/sys/bus/platform/drivers/dpu_region_mem/dpu_region_mem.1"));
+}
+
+static unsigned int claimed_windows(void)
+{
+	unsigned int count = 0;
+
+	for (const char *at = read_text("/proc/iomem"); (at = strstr(at + 1, ": dpu"));)
+		count++;
+	return count;
+}
+
+TEST_F(idle, a_window_is_claimed_while_it_is_bound)
+{
+	unsigned int claimed = claimed_windows();
+
+	unbind_rank();
+	EXPECT_EQ(claimed - 1, claimed_windows());
+	ASSERT_EQ(0, bind_rank());
+	EXPECT_EQ(claimed, claimed_windows());
+}
+
+TEST_F(idle, an_unknown_cpu_is_refused_without_force)
+{
+	ASSERT_EQ(0, unload_module());
+	EXPECT_EQ(0, load_module(""));
+	EXPECT_FALSE(exists(RANK0));
+	EXPECT_FALSE(exists(RANK1));
+	EXPECT_STREQ("owner-change", read_text(PARAMETERS "scrub"));
+}
+
+TEST_F(idle, the_microcontroller_names_its_dimm)
+{
+	EXPECT_STREQ("drdimm_v2.0.0-emulated", read_text(RANK0 "mcu_version"));
+	EXPECT_STREQ("EMULATED-DIMM", read_text(RANK0 "part_number"));
+	EXPECT_STREQ("00000001", read_text(RANK0 "serial_number"));
+	EXPECT_STREQ("00000002", read_text(RANK1 "serial_number"));
+}
+
+TEST_F(idle, the_led_works_only_while_the_rank_is_free)
+{
+	EXPECT_EQ(0, write_as(ROOT, "1\n", RANK0 "signal_led"));
+	EXPECT_EQ(-EINVAL, write_as(ROOT, "2", RANK0 "signal_led"));
+	ASSERT_EQ(0, rank_start(&self->rank, 0, SAFE));
+	EXPECT_EQ(-EBUSY, write_as(ROOT, "0", RANK0 "signal_led"));
+	EXPECT_EQ(0, rank_compute(&self->rank));
+	rank_close(&self->rank);
+	EXPECT_EQ(0, write_as(ROOT, "0", RANK0 "signal_led"));
+
+	inject_fault("ci-silent");
+	EXPECT_EQ(-ETIMEDOUT, write_as(ROOT, "1", RANK0 "signal_led"));
+}
+
+TEST_F(in_mode, there_are_no_events_to_wait_for)
+{
+	ASSERT_EQ(0, rank_compute(&self->rank));
+	EXPECT_EQ(0, poll_events(self->rank.fd, 0));
+	EXPECT_EQ(-EOPNOTSUPP, wait_for_event(self->rank.fd, PATIENCE_MS));
+}
+
+TEST_F(idle, a_scrub_can_be_killed_and_is_then_still_owed)
+{
+	s64 scrubs = counter("scrubs");
+
+	change_setting(PARAMETERS "scrub", "owner-change");
+	for (int attempt = 0; attempt < 2; attempt++) {
+		pid_t child = spawn();
+
+		if (!child)
+			_exit(-try_open_rank(0));
+		ASSERT_TRUE(eventually(state_is("preparing")));
+		EXPECT_EQ(-EBUSY, try_open_rank(0));
+		EXPECT_EQ(-EBUSY, write_as(ROOT, "1", RANK0 "signal_led"));
+		/* Past the reset, on all but a very busy host, and far from the scrub's end. */
+		usleep(300000);
+		EXPECT_EQ(-SIGKILL, kill_and_reap(child));
+		EXPECT_TRUE(state_is("free"));
+	}
+	EXPECT_EQ(scrubs, counter("scrubs"));
+}
+
+TEST_F(idle, unbinding_does_not_wait_for_a_scrub)
+{
+	pid_t child;
+
+	change_setting(PARAMETERS "scrub", "always");
+	child = spawn();
+	if (!child)
+		_exit(-try_open_rank(0));
+	ASSERT_TRUE(eventually(state_is("preparing")));
+	usleep(300000);
+	unbind_rank();
+	EXPECT_EQ(ENODEV, reap(child));
+}
+
+TEST_F(idle, prefetchers_are_off_from_the_first_open_to_the_last_close)
+{
+	int first, second;
+
+	EXPECT_STREQ("Y", read_text(PARAMETERS "disable_prefetchers"));
+	fake_cpus(INTEL);
+	first = open_rank(0);
+	EXPECT_EQ(REGISTERS_DISABLED, prefetch_registers());
+	second = open_rank(1);
+	ASSERT_EQ(0, close(first));
+	EXPECT_EQ(REGISTERS_DISABLED, prefetch_registers());
+	/* What was changed is restored, whatever the parameter has become. */
+	change_setting(PARAMETERS "disable_prefetchers", "N");
+	ASSERT_EQ(0, close(second));
+	EXPECT_EQ(REGISTERS_BEFORE, prefetch_registers());
+}
+
+TEST_F(idle, prefetchers_are_left_alone_on_request)
+{
+	fake_cpus(INTEL);
+	change_setting(PARAMETERS "disable_prefetchers", "N");
+	ASSERT_EQ(0, rank_open(&self->rank, 0));
+	EXPECT_EQ(REGISTERS_BEFORE, prefetch_registers());
+}
+
+TEST_F(idle, prefetchers_are_left_alone_on_other_makers_cpus)
+{
+	fake_cpus(NOT_INTEL);
+	ASSERT_EQ(0, rank_open(&self->rank, 0));
+	EXPECT_EQ(REGISTERS_BEFORE, prefetch_registers());
+}
+
+TEST_F(idle, prefetchers_come_back_after_a_failed_open_and_after_an_unbind)
+{
+	fake_cpus(INTEL);
+	inject_fault("ci-silent");
+	EXPECT_EQ(-ENODEV, try_open_rank(0));
+	EXPECT_EQ(REGISTERS_BEFORE, prefetch_registers());
+	inject_fault("none");
+
+	ASSERT_EQ(0, rank_open(&self->rank, 0));
+	unbind_rank();
+	EXPECT_EQ(REGISTERS_BEFORE, prefetch_registers());
+	rank_close(&self->rank);
+	EXPECT_EQ(REGISTERS_BEFORE, prefetch_registers());
+}
+
+TEST_F(idle, prefetchers_follow_a_cpu_that_comes_and_goes)
+{
+	const char *online = "/sys/devices/system/cpu/cpu1/online";
+
+	fake_cpus(INTEL);
+	change_setting(online, "0");
+	ASSERT_EQ(0, rank_open(&self->rank, 0));
+	change_setting(online, "1");
+	EXPECT_EQ(REGISTERS_DISABLED, prefetch_registers());
+	change_setting(online, "0");
+	rank_close(&self->rank);
+	change_setting(online, "1");
+	EXPECT_EQ(REGISTERS_BEFORE, prefetch_registers());
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+
+#include "selftests/kernel/lib/machine.h"
+
+#define MAX_SETTINGS 16
+
+static struct changes {
+	struct {
+		char path[128];
+		char value[64];
+	} settings[MAX_SETTINGS];
+	unsigned int nr_settings;
+	bool fault, unbound, unplugged, reloaded;
+} * changes;
+
+/* How the machine was found. */
+static char driver_path[PATH_MAX], device_path[PATH_MAX], module_arguments[128];
+
+__attribute__((constructor)) static void survey_machine(void)
+{
+	int length;
+
+	changes = mmap(NULL, sizeof(*changes), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+		       -1, 0);
+	if (changes == MAP_FAILED)
+		die("cannot map shared memory: %m");
+	if (geteuid() != ROOT || !exists(RANK1) || !realpath(RANK0 "device", device_path) ||
+	    !realpath(RANK0 "device/driver", driver_path))
+		die("these tests need root in a guest with two ranks: use selftests/kernel/run");
+	length = sprintf(module_arguments, "force=%.1s", read_text(PARAMETERS "force"));
+	sprintf(module_arguments + length, " scrub=%.32s", read_text(PARAMETERS "scrub"));
+}
+
+s64 promised(const char *name)
+{
+	const char *value = getenv(name);
+
+	if (!value)
+		die("%s is not set: use selftests/kernel/run", name);
+	return strtoull(value, NULL, 0);
+}
+
+s64 counter(const char *name)
+{
+	return read_number(RANK0 "counters/%s", name);
+}
+
+bool state_is(const char *state)
+{
+	return !strcmp(read_text(RANK0 "state"), state);
+}
+
+s64 pages_ever_pinned(void)
+{
+	/* Each CPU holds back a part of the count until it is asked. */
+	if (write_as(ROOT, "1", "/proc/sys/vm/stat_refresh"))
+		die("cannot refresh /proc/vmstat");
+	return read_field("/proc/vmstat", "nr_foll_pin_acquired ");
+}
+
+s64 pinned_pages(void)
+{
+	s64 acquired = pages_ever_pinned();
+
+	return acquired - read_field("/proc/vmstat", "nr_foll_pin_released ");
+}
+
+bool kernel_is_at_least(unsigned int major, unsigned int minor)
+{
+	struct utsname system;
+	char version[32];
+
+	uname(&system);
+	snprintf(version, sizeof(version), "%u.%u", major, minor);
+	return strverscmp(system.release, version) >= 0;
+}
+
+static void must_write(const char *path, const char *value)
+{
+	int err = write_as(ROOT, value, "%s", path);
+
+	if (err)
+		die("cannot write '%s' to %s: %s", value, path, strerror(-err));
+}
+
+void change_setting(const char *path, const char *value)
+{
+	uid_t user = become(ROOT);
+	unsigned int i = 0;
+
+	while (i < changes->nr_settings && strcmp(changes->settings[i].path, path))
+		i++;
+	if (i == MAX_SETTINGS)
+		die("too many settings changed");
+	if (i == changes->nr_settings) {
+		snprintf(changes->settings[i].path, sizeof(changes->settings[i].path), "%s", path);
+		snprintf(changes->settings[i].value, sizeof(changes->settings[i].value), "%s\n",
+			 read_text("%s", path));
+		changes->nr_settings++;
+	}
+	become(user);
+	must_write(path, value);
+}
+
+static void run_as_root(const char *const command[])
+{
+	pid_t child = spawn();
+
+	if (!child) {
+		become(ROOT);
+		if (!setuid(ROOT))
+			execvp(command[0], (char *const *)command);
+		die("cannot run %s: %m", command[0]);
+	}
+	if (reap(child))
+		die("%s failed", command[0]);
+}
+
+static void ask_testbed(const char *request)
+{
+	run_as_root((const char *[]){ "testbed-fault", "0", request, NULL });
+}
+
+/* Gives new nodes their group and mode. */
+static void settle(void)
+{
+	run_as_root((const char *[]){ "testbed-settle", NULL });
+}
+
+void inject_fault(const char *fault)
+{
+	changes->fault = strcmp(fault, "none");
+	ask_testbed(fault);
+}
+
+void unbind_rank(void)
+{
+	changes->unbound = true;
+	if (write_as(ROOT, basename(device_path), "%s/unbind", driver_path))
+		die("cannot unbind %s", device_path);
+}
+
+int bind_rank(void)
+{
+	int err = write_as(ROOT, basename(device_path), "%s/bind", driver_path);
+
+	if (!err)
+		settle();
+	return err;
+}
+
+void unplug_rank(void)
+{
+	changes->unplugged = true;
+	ask_testbed("unplug");
+	if (!eventually(!exists("%s", device_path)))
+		die("%s was not removed", device_path);
+}
+
+void plug_rank(void)
+{
+	ask_testbed("plug");
+	changes->unplugged = false;
+	changes->fault = false;
+	if (!eventually(exists("/dev/dpu_rank0") && exists("/dev/dax0.0")))
+		die("the rank did not come back");
+	settle();
+}
+
+int unload_module(void)
+{
+	uid_t user = become(ROOT);
+	int err = syscall(SYS_delete_module, "dpu", O_NONBLOCK) ? -errno : 0;
+
+	become(user);
+	changes->reloaded |= !err;
+	return err;
+}
+
+int load_module(const char *arguments)
+{
+	uid_t user = become(ROOT);
+	int fd = open_file(O_RDONLY, "/dpu.ko"), err;
+
+	err = syscall(SYS_finit_module, fd, arguments ?: module_arguments, 0) ? -errno : 0;
+	close(fd);
+	become(user);
+	settle();
+	return err;
+}
+
+void machine_restore(void)
+{
+	/* A file may have gone with its rank or its module, and comes back with its default. */
+	while (changes->nr_settings) {
+		unsigned int i = --changes->nr_settings;
+
+		if (exists("%s", changes->settings[i].path))
+			must_write(changes->settings[i].path, changes->settings[i].value);
+	}
+	if (changes->unplugged)
+		plug_rank();
+	if (changes->fault)
+		inject_fault("none");
+	if (changes->reloaded) {
+		unload_module();
+		if (load_module(NULL))
+			die("cannot load the module again");
+	}
+	if (changes->unbound && !exists(RANK0) && bind_rank())
+		die("cannot bind %s again", device_path);
+	memset(changes, 0, sizeof(*changes));
+}

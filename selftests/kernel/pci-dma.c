@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/* DMA that fails, never ends, or loses its caller or its device. */
+#include "selftests/kernel/gone.h"
+
+#define NEVER_MS "600000"
+
+/* Leaves a read of MRAM stuck in the engine, and returns the buffer that it would fill. */
+static u8 *start_stuck_read(struct background *job, struct plain_transfer *plain, struct rank *rank)
+{
+	change_setting(PARAMETERS "timeout_ms", NEVER_MS);
+	inject_fault("dma-hang");
+	start_reading(job, plain, rank);
+	if (!eventually(sleeps_in(job->tid, SYS_ioctl)))
+		die("the transfer did not go to sleep");
+	return (u8 *)(uintptr_t)plain->blocks[0].address;
+}
+
+TEST_F(opened, a_transfer_completes_by_interrupt)
+{
+	s64 interrupts = counter("interrupts");
+
+	ASSERT_EQ(0, transfer(self->rank.fd, TO_MRAM, self->rank.dpus, 0, allocate(PAGE), 64));
+	EXPECT_TRUE(eventually(counter("interrupts") > interrupts));
+	EXPECT_EQ(promised("IOMMU"), exists(RANK0 "device/iommu_group"));
+}
+
+TEST_F(in_mode, failed_dma_is_an_io_error_and_the_rank_goes_on)
+{
+	struct rank *rank = &self->rank;
+	s64 transfers = counter("dma_transfers");
+	u8 *data = allocate(PAGE);
+
+	inject_fault("dma-fail");
+	EXPECT_EQ(-EIO, transfer(rank->fd, TO_MRAM, rank->dpus, 0, data, 64));
+	EXPECT_EQ(-EIO, transfer(rank->fd, FROM_MRAM, rank->dpus, 0, data, 64));
+	EXPECT_EQ(0, pinned_pages());
+	EXPECT_EQ(transfers, counter("dma_transfers"));
+	EXPECT_EQ(variant->mode == SAFE ? -EIO : 0, rank_compute(rank));
+
+	inject_fault("none");
+	EXPECT_EQ(0, transfer(rank->fd, FROM_MRAM, rank->dpus, 0, data, 64));
+	EXPECT_EQ(0, rank_compute(rank));
+}
+
+TEST_F(opened, endless_dma_times_out_and_writes_nothing_later)
+{
+	struct rank *rank = &self->rank;
+	u8 *data = allocate(PAGE);
+
+	ASSERT_EQ(0, rank_enter(rank, SAFE));
+	ASSERT_EQ(0, transfer(rank->fd, TO_MRAM, rank->dpus, 0, allocate_pattern(PAGE, 1), 64));
+	change_setting(PARAMETERS "timeout_ms", "100");
+	inject_fault("dma-hang");
+	EXPECT_EQ(-ETIMEDOUT, transfer(rank->fd, FROM_MRAM, rank->dpus, 0, data, 64));
+	EXPECT_EQ(0, pinned_pages());
+
+	machine_restore();
+	EXPECT_EQ(0, rank_compute(rank));
+	EXPECT_TRUE(is_filled(data, PAGE, 0));
+}
+
+TEST_F(idle, an_owner_stuck_in_dma_can_be_killed)
+{
+	pid_t child = spawn();
+
+	if (!child) {
+		struct plain_transfer plain;
+		struct background reader;
+
+		ASSERT_EQ(0, rank_open(&self->rank, 0));
+		start_stuck_read(&reader, &plain, &self->rank);
+		/* This one waits for its turn. */
+		_exit(transfer(self->rank.fd, TO_MRAM, 1, 0, allocate(PAGE), 8));
+	}
+	ASSERT_TRUE(eventually(pinned_pages() && sleeps_in(child, SYS_ioctl)));
+	EXPECT_EQ(-SIGKILL, kill_and_reap(child));
+	EXPECT_EQ(0, pinned_pages());
+	EXPECT_TRUE(state_is("free"));
+	machine_restore();
+	EXPECT_EQ(0, use_rank(0, SAFE));
+}
+
+TEST_F(opened, a_buffer_may_be_unmapped_under_its_dma)
+{
+	struct plain_transfer plain;
+	struct background reader;
+	u8 *buffer = start_stuck_read(&reader, &plain, &self->rank);
+	s64 pinned = pinned_pages();
+
+	ASSERT_EQ(0, munmap(buffer, DPU_NR_DPUS * plain.request.length));
+	EXPECT_EQ(pinned, pinned_pages());
+	EXPECT_TRUE(state_is("owned"));
+	inject_fault("dma-fail");
+	EXPECT_EQ(-EIO, background_finish(&reader));
+}
+
+TEST_F(opened, two_ranks_may_read_from_one_buffer_at_once)
+{
+	struct plain_transfer plain;
+	struct background reader;
+	u8 *buffer = start_stuck_read(&reader, &plain, &self->rank);
+
+	EXPECT_EQ(0, transfer(open_rank(1), TO_MRAM, BIT_ULL(0), 0, buffer, PAGE));
+	unbind_rank();
+	EXPECT_EQ(-ENODEV, background_finish(&reader));
+}
+
+/* A page's count of references has 31 bits, and each pin takes 1024 of them. */
+TEST_F(opened, two_ranks_cannot_overflow_the_pins_of_one_page)
+{
+	const u32 count = self->rank.info.out_max_blocks;
+	struct dpu_rank_block *blocks = allocate(count * sizeof(*blocks));
+	struct dpu_rank_transfer request = {
+		.size = sizeof(request),
+		.flags = TO_MRAM,
+		.length = count,
+		.dpus = 0x3,
+		.blocks = to_u64(blocks),
+		.nr_blocks = count,
+		.lists = { { 0, count }, { 0, 64 } },
+	};
+	struct background writer = { self->rank.fd, DPU_RANK_TRANSFER, &request, .repeat = false };
+	u8 *page = allocate_pattern(PAGE, 1);
+
+	for (u32 i = 0; i < count; i++)
+		blocks[i] = (struct dpu_rank_block){ .address = to_u64(page), .length = 1 };
+	change_setting(PARAMETERS "timeout_ms", NEVER_MS);
+	inject_fault("dma-hang");
+	background_start(&writer);
+	ASSERT_TRUE(eventually(pinned_pages() && sleeps_in(writer.tid, SYS_ioctl)));
+	EXPECT_EQ(0, call(open_rank(1), DPU_RANK_TRANSFER, &request));
+	unbind_rank();
+	EXPECT_EQ(-ENODEV, background_finish(&writer));
+}
+
+TEST_F(opened, unbinding_stops_dma_in_flight)
+{
+	struct plain_transfer plain;
+	struct background reader;
+
+	start_stuck_read(&reader, &plain, &self->rank);
+	unbind_rank();
+	EXPECT_EQ(-ENODEV, background_finish(&reader));
+	EXPECT_EQ(0, pinned_pages());
+	machine_restore();
+	EXPECT_EQ(0, use_rank(0, SAFE));
+}
+
+TEST_F(in_mode, unplugging_ends_files_mappings_and_dma_in_flight)
+{
+	struct rank *rank = &self->rank;
+	struct plain_transfer plain;
+	struct background reader;
+
+	ASSERT_EQ(0, rank_compute(rank));
+	start_stuck_read(&reader, &plain, rank);
+	unplug_rank();
+	EXPECT_EQ(-ENODEV, background_finish(&reader));
+	EXPECT_EQ(0, pinned_pages());
+	expect_gone(_metadata, rank);
+
+	plug_rank();
+	EXPECT_EQ(1, read_number(RANK0 "write_back"));
+	EXPECT_EQ(0, use_rank(0, variant->mode));
+	expect_gone(_metadata, rank);
+}
+
+TEST_F(in_mode, vanishing_ends_files_mappings_and_dma_in_flight)
+{
+	struct rank *rank = &self->rank;
+	struct plain_transfer plain;
+	struct background reader;
+
+	ASSERT_EQ(0, rank_compute(rank));
+	start_stuck_read(&reader, &plain, rank);
+	inject_fault("vanish");
+	EXPECT_EQ(-ENODEV, background_finish(&reader));
+	EXPECT_EQ(0, pinned_pages());
+	ASSERT_TRUE(eventually(state_is("offline")));
+	expect_gone(_metadata, rank);
+
+	rank_close(rank);
+	inject_fault("none");
+	EXPECT_EQ(0, use_rank(0, variant->mode));
+}
+
+TEST_HARNESS_MAIN
