@@ -6,7 +6,7 @@ QEMU := $(TESTBED)/qemu-system-x86_64
 DEVICE_OBJECTS := $(patsubst qemu-testbed/device/%.c,$(TESTBED)/%.o,$(wildcard qemu-testbed/device/*.c))
 DEVICE_HEADERS := $(wildcard qemu-testbed/device/*.h common/*.h model/*.h)
 
-.PHONY: testbed debug-kernel test-debug-kernel FORCE
+.PHONY: testbed lint-device debug-kernel test-debug-kernel FORCE
 testbed: $(QEMU)
 
 # Names the cached build. It changes only when another build is called for.
@@ -27,8 +27,13 @@ $(QEMU): $(DEVICE_OBJECTS) $(LIBMODEL) $(LIBCOMMON)
 	$(Q)$(in_qemu) $(CC) -o $(abspath $@).new $(abspath $^) @device.ldflags
 	$(Q)mv $@.new $@
 
+lint-device: $(QEMU)
+	$(Q)$(in_qemu) ../source/scripts/checkpatch.pl --quiet --no-tree --file \
+		$(abspath $(wildcard qemu-testbed/device/*.[ch]))
+lint-builds: lint-device
+
 debug-kernel:
-	@scripts/install-packages build test debug-kernel
+	@scripts/install-packages build testbed debug-kernel
 	@qemu-testbed/kernel debug
 
 test-debug-kernel: debug-kernel
