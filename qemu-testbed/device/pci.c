@@ -231,7 +231,7 @@ static void upmem_pci_finalize(Object *obj)
 }
 
 static UPMEM_CONST_PROPERTIES Property upmem_pci_properties[] = {
-    DEFINE_UPMEM_RANK_PROPERTIES(UpmemPci), UPMEM_END_OF_PROPERTIES
+    DEFINE_UPMEM_RANK_PROPERTIES(UpmemPci)
 };
 
 static void upmem_pci_class_init(ObjectClass *klass, void *data)

@@ -14,17 +14,15 @@
 #define CONTROL_SIZE (DPU_WINDOW_RESULT - DPU_WINDOW_COMMAND + 0x1000)
 #define CONTROL_RESULT (DPU_WINDOW_RESULT - DPU_WINDOW_COMMAND)
 
+static const char *const fault_names[] = {
+    [UPMEM_FAULT_NONE] = "none",         [UPMEM_FAULT_CI_SILENT] = "ci-silent",
+    [UPMEM_FAULT_DMA_FAIL] = "dma-fail", [UPMEM_FAULT_DMA_HANG] = "dma-hang",
+    [UPMEM_FAULT_IRQ_LOST] = "irq-lost", [UPMEM_FAULT_VANISH] = "vanish",
+};
+
 static const QEnumLookup fault_lookup = {
-    .array =
-        (const char *const[]){
-            [UPMEM_FAULT_NONE] = "none",
-            [UPMEM_FAULT_CI_SILENT] = "ci-silent",
-            [UPMEM_FAULT_DMA_FAIL] = "dma-fail",
-            [UPMEM_FAULT_DMA_HANG] = "dma-hang",
-            [UPMEM_FAULT_IRQ_LOST] = "irq-lost",
-            [UPMEM_FAULT_VANISH] = "vanish",
-        },
-    .size = UPMEM_FAULT__MAX,
+    .array = fault_names,
+    .size = ARRAY_SIZE(fault_names),
 };
 
 const VMStateDescription upmem_rank_vmstate = {

@@ -23,7 +23,6 @@ typedef enum UpmemFault {
     UPMEM_FAULT_DMA_HANG,
     UPMEM_FAULT_IRQ_LOST,
     UPMEM_FAULT_VANISH,
-    UPMEM_FAULT__MAX,
 } UpmemFault;
 
 typedef struct UpmemRank {
@@ -47,18 +46,21 @@ typedef struct UpmemRank {
     uint8_t result[DPU_LINE_SIZE];
 } UpmemRank;
 
-/* For a device whose State has the member "UpmemRank rank". */
-#define DEFINE_UPMEM_RANK_PROPERTIES(State)                                    \
-    DEFINE_PROP_UINT8("chip-id", State, rank.config.chip_id,                   \
+/* Ends the properties of a device whose struct S has a member "rank". */
+/* clang-format off */
+#define DEFINE_UPMEM_RANK_PROPERTIES(S)                                        \
+    DEFINE_PROP_UINT8("chip-id", struct S, rank.config.chip_id,                \
                       DPU_CHIP_ID_DIMM),                                       \
-        DEFINE_PROP_UINT64("dead-dpus", State, rank.config.dead_dpus, 0),      \
-        DEFINE_PROP_UINT32("serial", State, rank.config.serial, 0),            \
-        DEFINE_PROP_BOOL("strict", State, rank.config.strict, false),          \
-        DEFINE_PROP_UINT64("seed", State, rank.config.seed, 1),                \
-        DEFINE_PROP_UINT16("wiring", State, rank.config.wiring,                \
-                           DPU_WIRING_STRAIGHT),                               \
-        DEFINE_PROP_BOOL("swap-nibbles", State, rank.config.swap_nibbles,      \
-                         false)
+    DEFINE_PROP_UINT64("dead-dpus", struct S, rank.config.dead_dpus, 0),       \
+    DEFINE_PROP_UINT32("serial", struct S, rank.config.serial, 0),             \
+    DEFINE_PROP_BOOL("strict", struct S, rank.config.strict, false),           \
+    DEFINE_PROP_UINT64("seed", struct S, rank.config.seed, 1),                 \
+    DEFINE_PROP_UINT16("wiring", struct S, rank.config.wiring,                 \
+                       DPU_WIRING_STRAIGHT),                                   \
+    DEFINE_PROP_BOOL("swap-nibbles", struct S, rank.config.swap_nibbles,       \
+                     false),                                                   \
+    UPMEM_END_OF_PROPERTIES
+/* clang-format on */
 
 /* The model cannot be saved, so this forbids migration. */
 extern const VMStateDescription upmem_rank_vmstate;

@@ -46,9 +46,8 @@ static void upmem_slot_finalize(Object *obj)
 }
 
 static UPMEM_CONST_PROPERTIES Property upmem_slot_properties[] = {
-    DEFINE_UPMEM_RANK_PROPERTIES(UpmemSlot),
     DEFINE_PROP_UINT64("address", UpmemSlot, address, 0),
-    UPMEM_END_OF_PROPERTIES
+    DEFINE_UPMEM_RANK_PROPERTIES(UpmemSlot)
 };
 
 static void upmem_slot_class_init(ObjectClass *klass, void *data)

@@ -38,8 +38,7 @@ static bool descriptor_is_valid(const struct dpu_pci_descriptor *desc)
            (desc->flags & DPU_PCI_DESC_TO_MRAM || is_power_of_2(desc->dpus));
 }
 
-/* The guest may change its ring at any time, so this copy is all that counts.
- */
+/* The guest may change its ring at any time, so only this copy counts. */
 static enum dpu_pci_dma_status fetch_descriptor(UpmemPci *s)
 {
     UpmemRing *ring = &s->ring;

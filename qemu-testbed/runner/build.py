@@ -22,21 +22,21 @@ class Built:
     module: Path | None
 
 
-def output_of(*command: str | Path) -> str:
-    """Runs a step of the build. Its errors reach the user, and its progress does not."""
-    # The job server of a make that started us is not ours to use.
-    environment = {k: v for k, v in os.environ.items() if k not in ("MAKEFLAGS", "MAKELEVEL")}
-    result = subprocess.run(command, cwd=TOP, env=environment, text=True,
-                            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=False)
-    if result.returncode:
-        raise Failure(f"'{' '.join(map(str, command))}' failed")
-    return result.stdout.strip()
+def prepare(*command: str | Path) -> str:
+    """Runs a step that is slow the first time, and then says so itself. Returns its output."""
+    return subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True).strip()
 
 
 def make(*arguments: str) -> None:
+    """Silent unless it fails, because our own output is the command's."""
     # Dependency files spell their targets as a plain `make` does.
     build = BUILD.relative_to(TOP) if BUILD.is_relative_to(TOP) else BUILD
-    output_of("make", f"BUILD={build}", *arguments)
+    # The job server of a make that started us is not ours to use.
+    environment = {k: v for k, v in os.environ.items() if k not in ("MAKEFLAGS", "MAKELEVEL")}
+    result = subprocess.run(["make", f"BUILD={build}", *arguments], cwd=TOP, env=environment,
+                            stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    if result.returncode:
+        raise Failure(f"make {' '.join(arguments)} failed:\n{result.stderr.rstrip()}")
 
 
 def build_module(options: Options, kernel: Path) -> Path | None:
@@ -53,7 +53,8 @@ def built(options: Options) -> Iterator[Built]:
     QEMU.parent.mkdir(parents=True, exist_ok=True)
     with open(QEMU.parent / "lock", "wb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        output_of(TOP / "scripts/install-packages", "build", "testbed")
-        kernel = Path(output_of(TESTBED / "kernel", options.kernel))
+        prepare(TOP / "scripts/install-packages", "build", "testbed")
+        kernel = Path(prepare(TESTBED / "kernel", options.kernel))
+        prepare(TESTBED / "qemu-base")
         make("all", "testbed")
         yield Built(kernel, build_module(options, kernel))

@@ -206,9 +206,9 @@ DMA_TEST(dma_can_be_made_to_fail)
 }
 
 /* The worker looks for DMA after each other job, so a finished clear shows that it has looked. */
-static void let_the_worker_run(void)
+static void pass_worker_turns(int turns)
 {
-	for (int i = 0; i < 2; i++) {
+	while (turns--) {
 		register_write(DPU_PCI_CLEAR, 1);
 		await_register(DPU_PCI_CLEAR, 0);
 	}
@@ -218,7 +218,7 @@ DMA_TEST(hung_dma_can_be_aborted_or_resumed)
 {
 	set_fault("dma-hang");
 	submit(harmless);
-	let_the_worker_run();
+	pass_worker_turns(2);
 	assert_int_equal(register_read(DPU_PCI_RING_HEAD), 0);
 	set_ring(RING_ADDRESS, RING_SIZE);
 	assert_int_equal(register_read(DPU_PCI_RING_TAIL), 0);

@@ -5,8 +5,14 @@
 
 bats_require_minimum_version 1.5.0
 
-setup() {
+setup_file() {
 	top=$(realpath "$BATS_TEST_DIRNAME/../..")
+	export top
+	# A first download announces itself on stderr.
+	"$top/qemu-testbed/kernel" 6.1 && "$top/qemu-testbed/kernel" 6.12
+}
+
+setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
@@ -71,8 +77,8 @@ refused() {
 		MODULE_LICENSE("GPL");
 	END
 	MAKEFLAGS='' make -s -C "$("$top/qemu-testbed/kernel" 6.12)/build" M="$PWD/module" modules
-	run -125 --separate-stderr guest --module module/warn.ko --module-args code=5 -- echo done
-	[ "$output" = "done" ]
+	run -125 --separate-stderr guest --module module/warn.ko --module-args code=5 -- echo fine
+	[ "$output" = fine ]
 	[[ $stderr == *'kernel reported a problem'*'warned with 5'* ]]
 }
 
@@ -89,7 +95,7 @@ refused() {
 }
 
 @test "faults and hotplug are in effect when testbed-fault returns" {
-	run -0 guest --ranks 5 --iommu -- sh -c '
+	run -0 --separate-stderr guest --ranks 5 --iommu -- sh -c '
 		device=/sys/bus/pci/devices/0000:05:00.0
 		vendor() { xxd -p -l 2 $device/config; }
 		testbed-fault 4 vanish && vendor
@@ -98,12 +104,12 @@ refused() {
 		testbed-fault 4 plug && stat -c %G:%a /dev/dpu_rank* | uniq -c | xargs
 		ls $device/iommu_group/devices
 		testbed-fault 5 none || testbed-fault 0 melt || true'
-	[ "${lines[*]::5}" = 'ffff 3412 4 5 plugdev:660 0000:05:00.0' ]
-	[[ ${lines[5]} == *"no rank '5'"* && ${lines[6]} == *"no fault 'melt'"*dma-hang* ]]
+	[ "${lines[*]}" = 'ffff 3412 4 5 plugdev:660 0000:05:00.0' ]
+	[[ $stderr == *"no rank '5'"*"no fault 'melt'"*dma-hang* ]]
 }
 
 @test "DIMMs are reserved memory on two nodes" {
-	run -0 guest --module none --device dimm --ranks 3 -- sh -c '
+	run -0 --separate-stderr guest --module none --device dimm --ranks 3 -- sh -c '
 		grep ^2000000000 /proc/iomem; dmesg | grep -o "Node . PXM . .mem 0x2.*"
 		cat /sys/devices/system/node/has_cpu'
 	[ "${lines[0]}" = '2000000000-25ffffffff : Reserved' ]
