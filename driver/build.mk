@@ -15,10 +15,15 @@ module:
 			'$(MODULE_BUILD)' && \
 		$(MAKE) -C '$(KDIR)' M="$$(realpath '$(MODULE_BUILD)')" modules
 
-# Kbuild has no switch that makes sparse's warnings fatal, so any output at all is a failure.
+# Kbuild has no switch that makes sparse's warnings fatal, so its output is searched.
 .PHONY: lint-module-6.1 lint-module-6.12
 lint-builds: lint-module-6.1 lint-module-6.12
 lint-module-6.1 lint-module-6.12: lint-module-%:
 	+$(Q)kernel=$$(qemu-testbed/kernel $*) && \
 		output=$$($(MAKE) -s module KDIR="$$kernel/build" MODULE_BUILD=$(BUILD)/$@ W=1 C=2 2>&1) && \
-		! grep -E 'warning|error' <<<"$$output" || { echo "$$output" >&2; exit 1; }
+		! echo "$$output" | grep -qE "warning:|error:" || { echo "$$output" >&2; exit 1; }
+
+RAW_IOCTL := $(BUILD)/examples/raw-ioctl/raw-ioctl
+all: $(RAW_IOCTL)
+$(RAW_IOCTL): $(call objects,examples/raw-ioctl/raw-ioctl.c)
+	$(link)

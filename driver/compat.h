@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that differs between the supported kernels, 6.1 and 6.12. */
+/*
+ * All that differs between the supported kernels, 6.1 and 6.12.
+ * checkpatch-ignore: LINUX_VERSION_CODE,CONSTANT_COMPARISON,MACRO_ARG_UNUSED (that is its job)
+ */
 #ifndef DPU_DRIVER_COMPAT_H
 #define DPU_DRIVER_COMPAT_H
 

@@ -22,7 +22,7 @@ static struct vfsmount *inode_mount;
 static struct class rank_class = { .name = "dpu_rank", .dev_groups = dpu_rank_groups };
 static struct class dax_class = { .name = "dpu_dax", .dev_groups = dpu_dax_groups };
 
-static __poll_t rank_poll(struct file *file, poll_table *table)
+static __poll_t rank_poll(struct file *file, struct poll_table_struct *table)
 {
 	struct dpu_rank *rank = dpu_rank_of(file);
 

@@ -28,9 +28,10 @@
  *
  * pin_lock     One transfer at a time pins memory, which bounds what a rank holds. Removal does
  *              not take it, since a fault in user memory can take for ever.
- * io_lock      One call into the region at a time. Every wait under it is bounded, and ends early
- *              for a fatal signal or a halted region. User memory is never touched under it: data
- *              is copied or pinned before, so a buffer may be anything, the rank's own mapping too.
+ * io_lock      One call into the region at a time. Every wait under it is bounded and, unless it
+ *              stops the hardware, ends early for a fatal signal or a halted region. User memory
+ *              is never touched under it: data is copied or pinned before, so a buffer may be
+ *              anything, the rank's own mapping too.
  * (mmap_lock)
  * state_lock   Health, phase, claims and mode. Faults read-lock it. Nothing under it touches user
  *              memory or waits for the hardware.

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* checkpatch-ignore: COMPLEX_MACRO (these define functions and variables) */
 #ifndef DPU_DRIVER_SYSFS_H
 #define DPU_DRIVER_SYSFS_H
 

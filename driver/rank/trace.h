@@ -66,6 +66,7 @@ TRACE_EVENT(dpu_state,
 #undef TRACE_INCLUDE_PATH
 #undef TRACE_INCLUDE_FILE
 /* clang-format off */
+/* checkpatch-ignore: SPACING (this is a path) */
 #define TRACE_INCLUDE_PATH driver/rank
 /* clang-format on */
 #define TRACE_INCLUDE_FILE trace

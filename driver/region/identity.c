@@ -118,10 +118,14 @@ static int read_vpd(struct dpu_region *region)
 	struct dpu_region_info *info = &region->info;
 	const struct dpu_vpd_header *header = &info->vpd_header;
 	int err = read_vpd_up_to(region, sizeof(*header));
-	size_t size = sizeof(*header) + header->nr_repairs * sizeof(struct dpu_vpd_repair);
 	u64 unusable;
+	size_t size;
 
-	if (!err && size <= sizeof(info->vpd))
+	if (err)
+		return err;
+	/* The vendor's library counts the entries by the size of the file. */
+	size = header->size + header->nr_repairs * sizeof(struct dpu_vpd_repair);
+	if (size <= sizeof(info->vpd))
 		err = read_vpd_up_to(region, size);
 	if (err)
 		return err;
@@ -138,12 +142,7 @@ static int read_vpd(struct dpu_region *region)
 
 int dpu_dimm_read_identity(struct dpu_region *region)
 {
-	static int (*const steps[])(struct dpu_region * region) = {
-		read_version, read_clock, read_names, read_place, read_vpd,
-	};
-	int err = 0;
+	int err = read_version(region) ?: read_clock(region) ?: read_names(region);
 
-	for (size_t i = 0; i < ARRAY_SIZE(steps) && !err; i++)
-		err = steps[i](region);
-	return err;
+	return err ?: read_place(region) ?: read_vpd(region);
 }

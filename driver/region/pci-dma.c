@@ -11,7 +11,6 @@
 #include <linux/xarray.h>
 
 #include "driver/debug.h"
-#include "driver/params.h"
 #include "driver/region/pci.h"
 
 #define RING_SIZE 4096
@@ -19,6 +18,7 @@
 /* Keeps descriptors short, since progress is seen only between them. */
 #define MAX_ZERO_LENGTH SZ_64K
 #define RESET_POLL_US 100
+#define RESET_TIMEOUT_US (5 * USEC_PER_SEC)
 
 /**
  * struct job - one transfer
@@ -199,12 +199,11 @@ static int run(struct job *job, const struct dpu_transfer *transfer, u32 address
 
 int dpu_pci_dma_reset(struct dpu_pci *pci)
 {
-	u64 timeout_us = (u64)dpu_param(timeout_ms) * USEC_PER_MSEC;
 	u32 busy;
 
 	dpu_pci_write(pci, DPU_PCI_DMA_RESET, 1);
 	readl_poll_timeout(pci->registers + DPU_PCI_DMA_RESET, busy, busy != 1, RESET_POLL_US,
-			   timeout_us);
+			   RESET_TIMEOUT_US);
 	if (busy)
 		return PCI_POSSIBLE_ERROR(busy) ? -ENODEV : -ETIMEDOUT;
 

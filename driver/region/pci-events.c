@@ -81,13 +81,22 @@ int dpu_pci_wait(struct dpu_pci *pci, u32 event)
 	return dpu_region_checkpoint(region) ?: left > 0 ? 0 : -ETIMEDOUT;
 }
 
-void dpu_pci_events_enable(struct dpu_pci *pci)
+void dpu_pci_drop_events(struct dpu_region *region)
 {
+	struct dpu_pci *pci = to_dpu_pci(region);
+
 	guard(spinlock_irq)(&pci->event_lock);
-	pci->enabled = true;
 	pci->events = 0;
 	pci->overdue = 0;
 	dpu_pci_write(pci, DPU_PCI_IRQ_STATUS, ALL_EVENTS);
+}
+
+void dpu_pci_events_enable(struct dpu_pci *pci)
+{
+	dpu_pci_drop_events(&pci->region);
+
+	guard(spinlock_irq)(&pci->event_lock);
+	pci->enabled = true;
 	dpu_pci_write(pci, DPU_PCI_IRQ_ENABLE, ALL_EVENTS);
 	schedule_delayed_work(&pci->watchdog, WATCHDOG_PERIOD);
 }

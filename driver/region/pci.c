@@ -41,6 +41,7 @@ static int clear(struct dpu_region *region)
 static const struct dpu_region_ops pci_ops = {
 	.enable = enable,
 	.disable = disable,
+	.drop_events = dpu_pci_drop_events,
 	.transfer = dpu_pci_dma_transfer,
 	.clear = clear,
 };

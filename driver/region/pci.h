@@ -64,6 +64,7 @@ void dpu_pci_exit(void);
 int dpu_pci_events_init(struct dpu_pci *pci);
 void dpu_pci_events_enable(struct dpu_pci *pci);
 void dpu_pci_events_disable(struct dpu_pci *pci);
+void dpu_pci_drop_events(struct dpu_region *region);
 /* Consumes @event, or gives -ETIMEDOUT, -EINTR or -ENODEV. An event may be left from earlier. */
 int dpu_pci_wait(struct dpu_pci *pci, u32 event);
 

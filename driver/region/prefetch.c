@@ -8,6 +8,7 @@
 #include <linux/cpuhotplug.h>
 #include <linux/mutex.h>
 #include <linux/percpu.h>
+#include <linux/topology.h>
 
 #include "driver/debug.h"
 #include "driver/params.h"
@@ -53,7 +54,7 @@ static int write_register(unsigned int cpu, u64 value)
 	return 0;
 }
 
-/* Both callbacks run on @cpu. A hypervisor may withhold the register, which is no reason to fail. */
+/* Both callbacks run on @cpu. A hypervisor may withhold the register, which is not fatal. */
 static int turn_off(unsigned int cpu)
 {
 	u64 value;
@@ -68,9 +69,13 @@ static int turn_off(unsigned int cpu)
 
 static int restore(unsigned int cpu)
 {
+	unsigned int sibling = cpumask_any_but(topology_sibling_cpumask(cpu), cpu);
 	u64 value;
 
-	if (per_cpu(bits_set, cpu) && !read_register(cpu, &value))
+	/* A thread that goes offline must not turn on the prefetchers of one that stays. */
+	if (READ_ONCE(nr_holders) && sibling < nr_cpu_ids)
+		per_cpu(bits_set, sibling) |= per_cpu(bits_set, cpu);
+	else if (per_cpu(bits_set, cpu) && !read_register(cpu, &value))
 		write_register(cpu, value & ~per_cpu(bits_set, cpu));
 	return 0;
 }

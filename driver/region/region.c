@@ -198,6 +198,9 @@ int dpu_region_start(struct dpu_region *region, bool scrub)
 	err = dpu_try(reset_chips(region));
 	if (!err && scrub)
 		err = dpu_try(scrub_memories(region));
+	/* Both have run programs, whose end is no news to the owner. */
+	if (region->ops->drop_events)
+		region->ops->drop_events(region);
 	return err ?: dpu_try(zero_colour(region));
 }
 

@@ -25,6 +25,7 @@ struct dpu_region;
  * struct dpu_region_ops - what differs between backends
  * @enable: gets the hardware ready for use, whatever state a failure left it in
  * @disable: undoes @enable. Once it returns, the backend reports nothing more to the rank.
+ * @drop_events: optional; nothing that has happened so far will be reported to the rank
  * @transfer: moves @length bytes at MRAM @address. Each block lies within one pinned page. Once
  *            it returns, however it ends, the hardware has no access to them.
  * @clear: optional; zeroes every memory and register
@@ -33,6 +34,7 @@ struct dpu_region;
 struct dpu_region_ops {
 	int (*enable)(struct dpu_region *region);
 	void (*disable)(struct dpu_region *region);
+	void (*drop_events)(struct dpu_region *region);
 	int (*transfer)(struct dpu_region *region, struct dpu_transfer *transfer, u32 address,
 			u32 length);
 	int (*clear)(struct dpu_region *region);
