@@ -31,12 +31,14 @@ static void deliver(struct dpu_pci *pci, u32 events, bool lost)
 static irqreturn_t handle_interrupt(int irq, void *data)
 {
 	struct dpu_pci *pci = data;
+	bool enabled;
 
-	guard(spinlock)(&pci->event_lock);
-	if (!pci->enabled)
-		return IRQ_NONE;
-	deliver(pci, pending_events(pci), false);
-	return IRQ_HANDLED;
+	spin_lock(&pci->event_lock);
+	enabled = pci->enabled;
+	if (enabled)
+		deliver(pci, pending_events(pci), false);
+	spin_unlock(&pci->event_lock);
+	return IRQ_RETVAL(enabled);
 }
 
 static void watch(struct work_struct *work)
@@ -63,9 +65,10 @@ static bool take_event(struct dpu_pci *pci, u32 event)
 {
 	bool happened;
 
-	guard(spinlock_irq)(&pci->event_lock);
+	spin_lock_irq(&pci->event_lock);
 	happened = pci->events & event;
 	pci->events &= ~event;
+	spin_unlock_irq(&pci->event_lock);
 	return happened;
 }
 
@@ -85,19 +88,21 @@ void dpu_pci_drop_events(struct dpu_region *region)
 {
 	struct dpu_pci *pci = to_dpu_pci(region);
 
-	guard(spinlock_irq)(&pci->event_lock);
+	spin_lock_irq(&pci->event_lock);
 	pci->events = 0;
 	pci->overdue = 0;
 	dpu_pci_write(pci, DPU_PCI_IRQ_STATUS, ALL_EVENTS);
+	spin_unlock_irq(&pci->event_lock);
 }
 
 void dpu_pci_events_enable(struct dpu_pci *pci)
 {
 	dpu_pci_drop_events(&pci->region);
 
-	guard(spinlock_irq)(&pci->event_lock);
+	spin_lock_irq(&pci->event_lock);
 	pci->enabled = true;
 	dpu_pci_write(pci, DPU_PCI_IRQ_ENABLE, ALL_EVENTS);
+	spin_unlock_irq(&pci->event_lock);
 	schedule_delayed_work(&pci->watchdog, WATCHDOG_PERIOD);
 }
 
@@ -105,9 +110,10 @@ void dpu_pci_events_disable(struct dpu_pci *pci)
 {
 	cancel_delayed_work_sync(&pci->watchdog);
 
-	guard(spinlock_irq)(&pci->event_lock);
+	spin_lock_irq(&pci->event_lock);
 	dpu_pci_write(pci, DPU_PCI_IRQ_ENABLE, 0);
 	pci->enabled = false;
+	spin_unlock_irq(&pci->event_lock);
 }
 
 int dpu_pci_events_init(struct dpu_pci *pci)

@@ -7,7 +7,6 @@
  */
 #include <err.h>
 #include <fcntl.h>
-#include <immintrin.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -68,8 +67,7 @@ static void read_mram(const char *window, unsigned int dpu, char *text, size_t s
 	for (size_t i = 0; i < size; i++) {
 		const char *line = first_line + 128 * (i / 8);
 
-		_mm_clflush(line);
-		_mm_mfence();
+		asm volatile("clflush %0; mfence" : : "m"(*line) : "memory");
 		text[i] = line[8 * (i % 8) + chip];
 	}
 }
