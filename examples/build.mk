@@ -15,6 +15,8 @@ endef
 $(foreach name,$(EXAMPLE_NAMES),$(eval $(call example,$(BUILD)/examples/$(name)/$(name), \
 	$(call objects,examples/$(name)/host.c))))
 
+LINT_INCLUDES += -DDPU_BINARY='""'
+
 all: $(EXAMPLES)
 
 .PHONY: run-example

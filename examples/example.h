@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 /* The DPU program is built for both chips, and carried inside the host program. */
+extern struct dpu_incbin_t program_v1a, program_v1b;
 DPU_INCBIN(program_v1a, DPU_BINARY ".v1A.dpu")
 DPU_INCBIN(program_v1b, DPU_BINARY ".v1B.dpu")
 
@@ -26,13 +27,15 @@ static uint32_t parse_nr_dpus(int argc, char **argv, uint32_t usual)
 static void load_program(struct dpu_set_t set)
 {
 	struct dpu_set_t rank;
+	bool v1b = false;
 
 	DPU_RANK_FOREACH(set, rank) {
 		dpu_description_t description = dpu_get_description(dpu_rank_from_set(rank));
-		bool v1b = description->hw.signature.chip_id >= vD_fun_v1_4;
 
-		DPU_ASSERT(dpu_load_from_incbin(rank, v1b ? &program_v1b : &program_v1a, NULL));
+		v1b |= description->hw.signature.chip_id >= vD_fun_v1_4;
 	}
+	/* One call for the whole set, or its ranks count as holding different programs. */
+	DPU_ASSERT(dpu_load_from_incbin(set, v1b ? &program_v1b : &program_v1a, NULL));
 }
 
 #endif

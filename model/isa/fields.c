@@ -2,6 +2,7 @@
 /* Where each kind of operand lies in an instruction, and which values it may take. */
 #include "model/isa/form.h"
 
+/* checkpatch-ignore: BRACKET_SPACE,SPACING, for the initialisers that the macros are parts of. */
 /* clang-format off */
 
 /* Condition codes come in groups, which keep their places from one instruction to the next. */

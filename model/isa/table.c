@@ -105,7 +105,10 @@ static const struct placement load[NR_DESTINATIONS] = {
 	WIDENED(BIT(29), BIT(29), F_DC, F_ABSENT, F_ABSENT),
 };
 
-static const struct placement widened[NR_DESTINATIONS] = { WIDENED(0, 0, F_DC, F_ABSENT, F_ABSENT) };
+static const struct placement widened[NR_DESTINATIONS] = {
+	WIDENED(0, 0, F_DC, F_ABSENT, F_ABSENT),
+};
+
 static const struct placement to_zero[NR_DESTINATIONS] = { [DPU_DEST_NONE].field = F_ZERO };
 static const struct placement to_rc[NR_DESTINATIONS] = { [DPU_DEST_REGISTER].field = F_RC };
 static const struct placement to_sc[NR_DESTINATIONS] = { [DPU_DEST_REGISTER].field = F_SC_SPLIT };
@@ -135,7 +138,8 @@ static const struct placement to_dc[NR_DESTINATIONS] = { [DPU_DEST_PAIR].field =
 
 static const struct shape shapes[] = {
 	/* A 32-bit immediate leaves no room for a condition. */
-	SHAPE(0xf00300000000, 0x000300000000, FAMILY(OP(ADD, 0), OP(ADDC, 1), OP(XOR, 4), OP(OR, 6)),
+	SHAPE(0xf00300000000, 0x000300000000,
+	      FAMILY(OP(ADD, 0), OP(ADDC, 1), OP(XOR, 4), OP(OR, 6)),
 	      44, to_rc, PLAIN, F_RA, F_IMM32),
 	SHAPE(0xf00300000000, 0x200300000000, subs, 44, to_rc, PLAIN, F_IMM32, F_RA),
 	SHAPE(0xf00300000000, 0x500300000000, ONLY(AND), 0, to_rc, PLAIN, F_RA_WRITABLE, F_IMM32),
@@ -178,7 +182,8 @@ static const struct shape shapes[] = {
 	      29, logic, MAY_JUMP(F_IF_SHIFT_ADD), F_RB, F_RA, F_SHIFT),
 	SHAPE(0x0000c0010000, 0x000080000000, ONLY(CMPB4),
 	      0, logic, MAY_SET(F_IF_LOGIC), F_RA, F_RB),
-	SHAPE(0x0003f0700000, 0x000330000000, FAMILY(OP(CAO, 0), OP(CLO, 1), OP(CLS, 2), OP(CLZ, 3)),
+	SHAPE(0x0003f0700000, 0x000330000000,
+	      FAMILY(OP(CAO, 0), OP(CLO, 1), OP(CLS, 2), OP(CLZ, 3)),
 	      20, logic, MAY_SET(F_IF_COUNT), F_RA),
 	SHAPE(0x0003f0700000, 0x000330400000,
 	      FAMILY(OP_U(EXTUB, 0), OP_S(EXTSB, 1), OP_U(EXTUH, 2), OP_S(EXTSH, 3)),
@@ -213,7 +218,8 @@ static const struct shape shapes[] = {
 	SHAPE(0xfd83e0000000, 0x7d0320000000, FAMILY(OP(RESUME, 0), OP(BOOT, 1)),
 	      39, NULL, JUMP(F_IF_RUN), F_RA, F_IMM8),
 	SHAPE(0xff83e0000000, 0x7c8320000000, ONLY(CLR_RUN), 0, NULL, JUMP(F_IF_RUN), F_RA, F_IMM8),
-	SHAPE(0xff83f0000000, 0x7c0330000000, ONLY(READ_RUN), 0, NULL, JUMP(F_IF_RUN), F_RA, F_IMM8),
+	SHAPE(0xff83f0000000, 0x7c0330000000, ONLY(READ_RUN),
+	      0, NULL, JUMP(F_IF_RUN), F_RA, F_IMM8),
 	SHAPE(0xffffe0000000, 0x7ef320000000, ONLY(STOP), 0, NULL, JUMP(F_IF_RUN), F_ABSENT),
 	SHAPE(0xffffef000000, 0x7e6320000000, ONLY(FAULT), 0, NULL, PLAIN, F_IMM24),
 	SHAPE(0xffffff0fffff, 0x7c6300000000, ONLY(NOP), 0, NULL, PLAIN, F_ABSENT),

@@ -65,6 +65,7 @@ TEST(bad_symbols_and_expressions_are_explained)
 
 TEST(bad_directives_are_explained)
 {
+	assert_refused("// nothing\n", "t.s: error: the source is empty");
 	assert_refused(".frob", "unknown directive '.frob'");
 	assert_refused(".section .database", "unknown section '.database'");
 	assert_refused(".popsection", "has no .pushsection");

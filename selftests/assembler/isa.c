@@ -42,7 +42,7 @@ static const struct {
 	{ 0x8b7d6e150009, "div_step d22, id8, d10, 1, spl, 9" },
 	{ 0x8162a1090006, "swapd d2, d20, true, 6" },
 	{ 0x71db6bafffff, "lhs.s !big, d2, r22, -6" },
-	{ 0x708b54cff7ff, "lw r1, s2, 8388604" },
+	{ 0x708b54cff7ff, "lw r1, s2, 0x7ffffc" },
 	{ 0x797f46808000, "ld d18, id8, 264" },
 	{ 0x7c064a0a0800, "sh !big, r1, -8388608, r21" },
 	{ 0x7c8e560d0000, "sd s3, 16, d22" },

@@ -100,8 +100,7 @@ TEST(sections_are_laid_out_in_a_fixed_order)
 
 TEST(data_is_little_endian)
 {
-	static const char expected[24] = "\xff\x02\x01\xfe\xff\xff\xff"
-					 "a;//\0\t\0"
+	static const char expected[24] = "\xff\x02\x01\xfe\xff\xff\xff\x61;//\0\t\0"
 					 "\x07\x07\x09\0\x09\0\0\0\x01";
 	struct dpu_assembly *as = assemble_text(".data; .byte 255; .short 0x102; .long -2\n"
 						".ascii \"a;//\", \"\\0\"; .asciz \"\\x09\"\n"

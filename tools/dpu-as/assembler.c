@@ -135,6 +135,8 @@ static void assemble(struct dpu_assembly *as)
 		return;
 
 	source = as_statements(as, as_main_file(as));
+	if (source.first == source.end)
+		as_fail(as, "the source is empty");
 	run_pass(as, source);
 	as_place_sections(as);
 	for (int memory = 0; memory < DPU_AS_NR_MEMORIES; memory++)

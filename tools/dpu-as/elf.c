@@ -97,6 +97,7 @@ static void list_symbols(struct dpu_assembly *as, const struct plan *plan, bool 
 	u32 name = 1;
 
 	for (const struct symbol *symbol = as->symbols; symbol; symbol = symbol->next) {
+		bool is_local = symbol->binding == STB_LOCAL;
 		Elf32_Sym entry;
 
 		if (!is_listed(symbol))
@@ -104,7 +105,7 @@ static void list_symbols(struct dpu_assembly *as, const struct plan *plan, bool 
 		entry = elf_symbol(as, plan, symbol);
 		entry.st_name = name;
 		name += symbol->name.length + 1;
-		if (local == (symbol->binding == STB_LOCAL))
+		if (is_local == local)
 			obstack_grow(&as->arena, &entry, sizeof(entry));
 	}
 }

@@ -93,7 +93,7 @@ static s64 divide(struct dpu_assembly *as, s64 a, s64 b, bool remainder)
 	return remainder ? a % b : a / b;
 }
 
-static s64 shift(struct dpu_assembly *as, s64 a, s64 count, bool left)
+static s64 shift_by(struct dpu_assembly *as, s64 a, s64 count, bool left)
 {
 	if (count < 0 || count > 63)
 		as_fail(as, "a shift by %" PRId64 " is outside 0 to 63", count);
@@ -135,7 +135,7 @@ static s64 compute(struct dpu_assembly *as, const char *text, s64 a, s64 b)
 	case '%':
 		return divide(as, a, b, text[0] == '%');
 	default:
-		return shift(as, a, b, text[0] == '<');
+		return shift_by(as, a, b, text[0] == '<');
 	}
 }
 

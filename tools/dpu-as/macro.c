@@ -136,8 +136,10 @@ static void run_with(struct dpu_assembly *as, struct block body, const struct bi
 		     unsigned int count)
 {
 	size_t length = body.end - body.first;
-	struct statement *copy = obstack_copy(&as->arena, body.first, length * sizeof(*copy));
+	struct statement *copy;
 
+	as_charge(as, length * sizeof(*copy));
+	copy = obstack_copy(&as->arena, body.first, length * sizeof(*copy));
 	for (size_t i = 0; i < length; i++)
 		copy[i].text = substitute(as, copy[i].text, bindings, count);
 	as->nr_expansions++;

@@ -139,12 +139,12 @@ struct dpu_assembly {
 	const struct statement *lines[DPU_MAX_IRAM_SIZE];
 };
 
-#define __printf(format_index, first) __attribute__((format(printf, format_index, first)))
+#define FORMATTED __attribute__((format(printf, 2, 3)))
 
 /* assembler.c */
-_Noreturn void __printf(2, 3) as_fail(struct dpu_assembly *as, const char *format, ...);
+_Noreturn void as_fail(struct dpu_assembly *as, const char *format, ...) FORMATTED;
 void *as_allocate(struct dpu_assembly *as, size_t size);
-char *__printf(2, 3) as_print(struct dpu_assembly *as, const char *format, ...);
+char *as_print(struct dpu_assembly *as, const char *format, ...) FORMATTED;
 void as_enter(struct dpu_assembly *as);
 
 /* source.c */
