@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What the library's transfers are compared with. Each works on memory of their own.
+ *
+ * "linewise" has the order of work of the vendor's library: one member after another, one cache
+ * line at a time, with the address computed for each. The words of the lanes that have a buffer
+ * are gathered in a line of memory, which is then transposed with vectors. A write is
+ * non-temporal and ends with a fence; a read flushes all its lines, reads them and flushes them
+ * again, with fences between.
+ *
+ * "registers" is the best that we could make of that order: the words go straight into vector
+ * registers, and every lane is taken to have a buffer.
+ *
+ * "stream" only copies, which no transposition can beat.
+ */
+#include <immintrin.h>
+
+#include "common/cache.h"
+#include "tools/dpu-bench/data.h"
+
+/* Three rounds of interleaving the two halves of a line, a byte at a time, transpose it. */
+static inline __dpu_avx2 void transpose(__m256i *low, __m256i *high)
+{
+	for (int round = 0; round < 3; round++) {
+		__m256i a = _mm256_unpacklo_epi8(*low, *high),
+			b = _mm256_unpackhi_epi8(*low, *high);
+
+		*low = _mm256_permute2x128_si256(a, b, 0x20);
+		*high = _mm256_permute2x128_si256(a, b, 0x31);
+	}
+}
+
+/* Inlined, so that @staged costs nothing at run time. */
+#define __specialised inline __attribute__((always_inline)) __dpu_avx2
+
+static __specialised void write_line(u8 *line, u8 *const lanes[], u32 address, u64 *words,
+				     bool staged)
+{
+	__m256i low, high;
+
+#pragma GCC unroll 8
+	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++)
+		if (!staged || lanes[ci])
+			memcpy(&words[ci], lanes[ci] + address, sizeof(*words));
+	if (staged) {
+		low = _mm256_loadu_si256((__m256i *)words);
+		high = _mm256_loadu_si256((__m256i *)words + 1);
+	} else {
+		low = _mm256_setr_epi64x(words[0], words[1], words[2], words[3]);
+		high = _mm256_setr_epi64x(words[4], words[5], words[6], words[7]);
+	}
+	transpose(&low, &high);
+	_mm256_stream_si256((__m256i *)line, low);
+	_mm256_stream_si256((__m256i *)line + 1, high);
+}
+
+static __specialised void read_line(const u8 *line, u8 *const lanes[], u32 address, u64 *words,
+				    bool staged)
+{
+	__m256i halves[2];
+
+	for (unsigned int i = 0; staged && i < DPU_NR_CIS; i++)
+		words[i] = dpu_load_word(line + i * sizeof(*words));
+	halves[0] = _mm256_loadu_si256(staged ? (__m256i *)words : (__m256i *)line);
+	halves[1] = _mm256_loadu_si256((staged ? (__m256i *)words : (__m256i *)line) + 1);
+	transpose(&halves[0], &halves[1]);
+#pragma GCC unroll 8
+	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++)
+		if (!staged || lanes[ci])
+			memcpy(lanes[ci] + address, (u8 *)halves + ci * sizeof(u64), sizeof(u64));
+}
+
+static void flush_member(u8 *window, unsigned int member, u32 size)
+{
+	dpu_fence();
+	for (u32 address = 0; address < size; address += DPU_MRAM_ALIGN)
+		dpu_flush_overlapped(window + dpu_window_offset(member, address));
+	dpu_fence();
+}
+
+static __specialised void move_lines(const struct transfer *transfer, bool staged)
+{
+	u32 size = transfer->route->size;
+	u8 *window = transfer->window;
+
+	for (unsigned int member = 0; member < DPU_NR_MEMBERS; member++) {
+		u64 words[DPU_NR_CIS] = { 0 };
+		u8 *lanes[DPU_NR_CIS];
+
+		for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++)
+			lanes[ci] = transfer->host + dpu_number(ci, member) * transfer->stride;
+		if (comes_from_host(transfer)) {
+			for (u32 at = 0; at < size; at += DPU_MRAM_ALIGN)
+				write_line(window + dpu_window_offset(member, at), lanes, at, words,
+					   staged);
+			dpu_fence();
+			continue;
+		}
+		flush_member(window, member, size);
+		for (u32 at = 0; at < size; at += DPU_MRAM_ALIGN)
+			read_line(window + dpu_window_offset(member, at), lanes, at, words, staged);
+		flush_member(window, member, size);
+	}
+}
+
+static __dpu_avx2 void linewise_move(struct transfer *transfer)
+{
+	move_lines(transfer, true);
+}
+
+static __dpu_avx2 void registers_move(struct transfer *transfer)
+{
+	move_lines(transfer, false);
+}
+
+static __dpu_avx2 void stream_move(struct transfer *transfer)
+{
+	const __m256i *from = (const __m256i *)transfer->host;
+	size_t count = transfer->stride * DPU_NR_DPUS / sizeof(*from);
+	__m256i *to = (__m256i *)transfer->window;
+
+	for (size_t i = 0; i < count; i += 2) {
+		__m256i low = _mm256_loadu_si256(from + i), high = _mm256_loadu_si256(from + i + 1);
+
+		_mm256_stream_si256(to + i, low);
+		_mm256_stream_si256(to + i + 1, high);
+	}
+	dpu_fence();
+}
+
+static void access_window(struct transfer *transfer, const struct chunk *chunk, bool store)
+{
+	bool flat = transfer->route->executor->operations == &stream_operations;
+
+	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++) {
+		u8 *copy = transfer->window + dpu * transfer->stride + chunk->offset;
+		u8 *bytes = chunk->bytes + dpu * chunk->size;
+
+		if (flat)
+			memcpy(store ? copy : bytes, store ? bytes : copy, chunk->size);
+		else if (store)
+			dpu_lane_write(transfer->window, dpu, chunk->offset, bytes, chunk->size);
+		else
+			dpu_lane_read(transfer->window, dpu, chunk->offset, bytes, chunk->size);
+	}
+}
+
+static access_t *destination(const struct transfer *transfer)
+{
+	return comes_from_host(transfer) ? access_window : access_host;
+}
+
+static void baseline_open(struct transfer *transfer)
+{
+	fill_source(transfer, comes_from_host(transfer) ? access_host : access_window,
+		    verify_bytes);
+}
+
+static void baseline_spoil(struct transfer *transfer)
+{
+	fill(transfer, destination(transfer), true);
+}
+
+static void baseline_check(struct transfer *transfer)
+{
+	check(transfer, destination(transfer), verify_bytes);
+}
+
+const struct operations linewise_operations = { baseline_open, baseline_spoil, linewise_move,
+						baseline_check };
+const struct operations registers_operations = { baseline_open, baseline_spoil, registers_move,
+						 baseline_check };
+const struct operations stream_operations = { baseline_open, baseline_spoil, stream_move,
+					      baseline_check };

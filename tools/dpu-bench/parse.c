@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: MIT
+#include <ctype.h>
+
+#include "tools/dpu-bench/plan.h"
+#include "tools/dpu-bench/transfer.h"
+
+#define MAX_FILE_SIZE (1 << 20)
+#define MAX_THREADS 1024
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define WORD_SIZE 32
+
+struct parser {
+	const struct plan *plan;
+	struct test *test;
+	const char *next;
+};
+
+static char peek(struct parser *parser)
+{
+	parser->next += strspn(parser->next, " \t\f\v");
+	return *parser->next;
+}
+
+__attribute__((noreturn)) static void expected(struct parser *parser, const char *what)
+{
+	int length = 0;
+
+	if (!peek(parser))
+		plan_error(parser->plan, parser->test, "expected %s before the end of the line",
+			   what);
+	while (length < 16 && isgraph((u8)parser->next[length]))
+		length++;
+	if (!length)
+		plan_error(parser->plan, parser->test,
+			   "expected %s, but found the byte %#04x, which is not plain ASCII text",
+			   what, (u8)*parser->next);
+	plan_error(parser->plan, parser->test, "expected %s, but found '%.*s'", what, length,
+		   parser->next);
+}
+
+/* Steps over @token if it comes next, and is not just the start of a longer word. */
+static bool take(struct parser *parser, const char *token)
+{
+	size_t length = strlen(token);
+
+	peek(parser);
+	if (strncasecmp(parser->next, token, length) ||
+	    (isalpha((u8)*token) && isalnum((u8)parser->next[length])))
+		return false;
+	parser->next += length;
+	return true;
+}
+
+static void demand(struct parser *parser, const char *token, const char *what)
+{
+	if (!take(parser, token))
+		expected(parser, what);
+}
+
+static u32 parse_number(struct parser *parser, const char *what, u32 min, u32 max)
+{
+	unsigned long number;
+	char *end;
+
+	if (!isdigit((u8)peek(parser)))
+		expected(parser, what);
+	number = strtoul(parser->next, &end, 10);
+	if (number < min || number > max)
+		plan_error(parser->plan, parser->test, "%s is %.*s, but must be from %u to %u",
+			   what, min_t(int, end - parser->next, WORD_SIZE), parser->next, min, max);
+	parser->next = end;
+	return number;
+}
+
+static struct place parse_place(struct parser *parser)
+{
+	struct place place = { .memory = toupper((u8)peek(parser)) };
+
+	if (place.memory != MEMORY_HOST && place.memory != MEMORY_MRAM &&
+	    place.memory != MEMORY_WRAM)
+		expected(parser, "a place (H<node>, M<rank> or W<rank>)");
+	parser->next++;
+	if (place.memory == MEMORY_HOST)
+		place.number = parse_number(parser, "the node's number", 0, MAX_NODES - 1);
+	else if (take(parser, "*"))
+		place.number = ANY_RANK;
+	else
+		place.number = parse_number(parser, "the rank's number", 0, MAX_RANKS - 1);
+	return place;
+}
+
+static const struct executor *parse_executor(struct parser *parser)
+{
+	char choices[128] = "an executor (";
+
+	for (const struct executor *executor = executors; executor->name; executor++) {
+		size_t used = strlen(choices);
+
+		if (take(parser, executor->name))
+			return executor;
+		snprintf(choices + used, sizeof(choices) - used, "%s%s", executor->name,
+			 executor[1].name ? ", " : ")");
+	}
+	expected(parser, choices);
+}
+
+static u32 parse_route_size(struct parser *parser)
+{
+	char word[WORD_SIZE] = "";
+	u64 size;
+
+	peek(parser);
+	for (size_t i = 0; i < sizeof(word) - 1 && isalnum((u8)parser->next[i]); i++)
+		word[i] = parser->next[i];
+	if (!parse_size(word, &size) || !size || size % DPU_MRAM_ALIGN || size > DPU_MRAM_SIZE)
+		expected(parser, "a multiple of 8 from 8 to 64M");
+	parser->next += strlen(word);
+	return size;
+}
+
+static const char *parse_simd(struct parser *parser)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(simd_names); i++)
+		if (take(parser, simd_names[i]))
+			return simd_names[i];
+	expected(parser, "none, avx2 or avx512");
+}
+
+static bool take_key(struct parser *parser, const char *key)
+{
+	if (!take(parser, key))
+		return false;
+	demand(parser, "=", "'='");
+	return true;
+}
+
+static void set_shape(struct parser *parser, struct route *route, enum shape shape)
+{
+	if (route->shape != SHAPE_PLAIN && route->shape != shape)
+		plan_error(parser->plan, parser->test, "broadcast and sg exclude each other");
+	route->shape = shape;
+}
+
+static void parse_option(struct parser *parser, struct route *route)
+{
+	if (take(parser, "broadcast"))
+		set_shape(parser, route, SHAPE_BROADCAST);
+	else if (take(parser, "sg"))
+		set_shape(parser, route, SHAPE_SCATTER);
+	else if (take_key(parser, "bytes"))
+		route->size = parse_route_size(parser);
+	else if (take_key(parser, "threads"))
+		route->threads = parse_number(parser, "the number of threads", 1, MAX_THREADS);
+	else if (take_key(parser, "ranks"))
+		route->ranks = parse_number(parser, "the number of ranks", 1, MAX_RANKS);
+	else if (take_key(parser, "simd"))
+		route->simd = parse_simd(parser);
+	else
+		expected(parser,
+			 "')' or an option (bytes=, threads=, ranks=, simd=, broadcast, sg)");
+}
+
+static void parse_route(struct parser *parser, struct route route)
+{
+	struct test *test = parser->test;
+
+	demand(parser, "(", "a transfer, such as (H0->perf->M0)");
+	route.from = parse_place(parser);
+	demand(parser, "->", "'->'");
+	route.executor = parse_executor(parser);
+	demand(parser, "->", "'->'");
+	route.to = parse_place(parser);
+	while (!take(parser, ")"))
+		parse_option(parser, &route);
+
+	if (test->nr_routes == MAX_ROUTES)
+		plan_error(parser->plan, test, "a test has at most %d transfers", MAX_ROUTES);
+	test->routes = reallocate(test->routes, test->nr_routes + 1, sizeof(route));
+	test->routes[test->nr_routes++] = route;
+}
+
+static void parse_turn(struct parser *parser, unsigned int turn)
+{
+	struct route defaults = { .threads = 1, .ranks = 1, .turn = turn };
+	u32 announced = 0, found = 0;
+
+	if (isdigit((u8)peek(parser))) {
+		announced = parse_number(parser, "the number of transfers", 1, MAX_ROUTES);
+		defaults.threads = parse_number(parser, "the number of threads", 1, MAX_THREADS);
+	}
+	do {
+		parse_route(parser, defaults);
+		found++;
+	} while (peek(parser) == '(');
+	if (announced && announced != found)
+		plan_error(parser->plan, parser->test,
+			   "the number of transfers is given as %u, but %u follow", announced,
+			   found);
+}
+
+static void parse_line(struct plan *plan, const char *line, unsigned int number)
+{
+	struct test test = { .line = number };
+	struct parser parser = { plan, &test, line };
+	unsigned int turn = 0;
+
+	if (!peek(&parser))
+		return;
+	test.latency = take(&parser, "latency");
+	do
+		parse_turn(&parser, turn++);
+	while (take(&parser, "vs"));
+	if (peek(&parser))
+		expected(&parser, "a transfer, 'vs' or the end of the line");
+	check_routes(plan, &test);
+
+	plan->tests = reallocate(plan->tests, plan->nr_tests + 1, sizeof(test));
+	plan->tests[plan->nr_tests++] = test;
+}
+
+void plan_parse(struct plan *plan, char *text)
+{
+	for (unsigned int number = 1; *text; number++) {
+		char *line = text;
+
+		text += strcspn(text, "\r\n");
+		text += !strncmp(text, "\r\n", 2) + !!*text;
+		line[strcspn(line, "#\r\n")] = '\0';
+		/* On any line, since files get joined. */
+		if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+			line += strlen(BYTE_ORDER_MARK);
+		parse_line(plan, line, number);
+	}
+	if (!plan->nr_tests)
+		errx(EXIT_USAGE, "%s: there is no test in it", plan->source);
+}
+
+void plan_read(struct plan *plan, const char *path)
+{
+	FILE *file = strcmp(path, "-") ? fopen(path, "r") : stdin;
+	char *text = allocate(MAX_FILE_SIZE + 1, 1);
+	size_t size;
+
+	if (!file)
+		err(EXIT_USAGE, "'%s' is neither a preset (see --help) nor a file that can be read",
+		    path);
+	size = fread(text, 1, MAX_FILE_SIZE + 1, file);
+	if (ferror(file))
+		err(EXIT_USAGE, "cannot read %s", path);
+	if (size > MAX_FILE_SIZE)
+		errx(EXIT_USAGE, "%s: a file of tests has at most %d bytes", path, MAX_FILE_SIZE);
+	if (strlen(text) != size)
+		errx(EXIT_USAGE, "%s: it has NUL bytes; save it as UTF-8 or ASCII text", path);
+	if (file != stdin)
+		fclose(file);
+	plan->source = path;
+	plan_parse(plan, text);
+	free(text);
+}
+
+void plan_free(struct plan *plan)
+{
+	for (unsigned int i = 0; i < plan->nr_tests; i++)
+		free(plan->tests[i].routes);
+	free(plan->tests);
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* Any failure ends dpu-bench: with EXIT_USAGE if the input is at fault, else with EXIT_FAILURE. */
+#ifndef DPU_BENCH_UTIL_H
+#define DPU_BENCH_UTIL_H
+
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include <dpu.h>
+
+#include "common/types.h"
+
+#define EXIT_USAGE 2
+
+/* Zeroed, or grown to @count elements. */
+void *allocate(size_t count, size_t size);
+void *reallocate(void *array, size_t count, size_t size);
+/* Zeroed pages, which cost nothing until they are touched. */
+u8 *map_pages(size_t size);
+
+/* In seconds. */
+double read_clock(clockid_t clock);
+
+/* Ends the run if a call into the library has failed. */
+void require(dpu_error_t error, const char *doing);
+
+/* Digits, then perhaps K, M or G, then perhaps B or iB. Spaces and letter case do not matter. */
+bool parse_size(const char *text, u64 *size);
+/* The shortest exact spelling: 4096 gives 4K. */
+void print_size(FILE *stream, u64 size);
+
+#endif
