@@ -28,7 +28,7 @@ enum dpu_pci_register {
 	DPU_PCI_RING_TAIL = 0x4c, /* count of descriptors given, modulo 2^32; a write starts them */
 	DPU_PCI_RING_HEAD = 0x50, /* ro: count of descriptors finished, modulo 2^32 */
 	DPU_PCI_DMA_STATUS = 0x54, /* ro: enum dpu_pci_dma_status */
-	/* Write 1 to abort and to zero head, tail and status; reads 1 until DMA has stopped. */
+	/* Write 1 to abort and to zero head, tail and status; reads 1 until that is done. */
 	DPU_PCI_DMA_RESET = 0x58,
 };
 

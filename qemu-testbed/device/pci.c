@@ -230,9 +230,7 @@ static void upmem_pci_finalize(Object *obj)
     qemu_cond_destroy(&s->work);
 }
 
-static UPMEM_CONST_PROPERTIES Property upmem_pci_properties[] = {
-    DEFINE_UPMEM_RANK_PROPERTIES(UpmemPci)
-};
+DEFINE_UPMEM_PROPERTIES(upmem_pci_properties, UpmemPci);
 
 static void upmem_pci_class_init(ObjectClass *klass, void *data)
 {

@@ -15,9 +15,13 @@
 #define CONTROL_RESULT (DPU_WINDOW_RESULT - DPU_WINDOW_COMMAND)
 
 static const char *const fault_names[] = {
-    [UPMEM_FAULT_NONE] = "none",         [UPMEM_FAULT_CI_SILENT] = "ci-silent",
-    [UPMEM_FAULT_DMA_FAIL] = "dma-fail", [UPMEM_FAULT_DMA_HANG] = "dma-hang",
-    [UPMEM_FAULT_IRQ_LOST] = "irq-lost", [UPMEM_FAULT_VANISH] = "vanish",
+    [UPMEM_FAULT_NONE] = "none",
+    [UPMEM_FAULT_CI_SILENT] = "ci-silent",
+    [UPMEM_FAULT_DMA_FAIL] = "dma-fail",
+    [UPMEM_FAULT_DMA_HANG] = "dma-hang",
+    [UPMEM_FAULT_DMA_STUCK] = "dma-stuck",
+    [UPMEM_FAULT_IRQ_LOST] = "irq-lost",
+    [UPMEM_FAULT_VANISH] = "vanish",
 };
 
 static const QEnumLookup fault_lookup = {

@@ -21,6 +21,7 @@ typedef enum UpmemFault {
     UPMEM_FAULT_CI_SILENT,
     UPMEM_FAULT_DMA_FAIL,
     UPMEM_FAULT_DMA_HANG,
+    UPMEM_FAULT_DMA_STUCK,
     UPMEM_FAULT_IRQ_LOST,
     UPMEM_FAULT_VANISH,
 } UpmemFault;
@@ -46,21 +47,22 @@ typedef struct UpmemRank {
     uint8_t result[DPU_LINE_SIZE];
 } UpmemRank;
 
-/* Ends the properties of a device whose struct S has a member "rank". */
-/* clang-format off */
-#define DEFINE_UPMEM_RANK_PROPERTIES(S)                                        \
-    DEFINE_PROP_UINT8("chip-id", struct S, rank.config.chip_id,                \
-                      DPU_CHIP_ID_DIMM),                                       \
-    DEFINE_PROP_UINT64("dead-dpus", struct S, rank.config.dead_dpus, 0),       \
-    DEFINE_PROP_UINT32("serial", struct S, rank.config.serial, 0),             \
-    DEFINE_PROP_BOOL("strict", struct S, rank.config.strict, false),           \
-    DEFINE_PROP_UINT64("seed", struct S, rank.config.seed, 1),                 \
-    DEFINE_PROP_UINT16("wiring", struct S, rank.config.wiring,                 \
-                       DPU_WIRING_STRAIGHT),                                   \
-    DEFINE_PROP_BOOL("swap-nibbles", struct S, rank.config.swap_nibbles,       \
-                     false),                                                   \
-    UPMEM_END_OF_PROPERTIES
-/* clang-format on */
+/* For a device whose State has a member "rank". Its own properties follow. */
+#define DEFINE_UPMEM_PROPERTIES(name, State, ...)                              \
+    static UPMEM_CONST_PROPERTIES Property name[] = {                          \
+        DEFINE_PROP_UINT8("chip-id", State, rank.config.chip_id,               \
+                          DPU_CHIP_ID_DIMM),                                   \
+        DEFINE_PROP_UINT64("dead-dpus", State, rank.config.dead_dpus, 0),      \
+        DEFINE_PROP_UINT32("serial", State, rank.config.serial, 0),            \
+        DEFINE_PROP_BOOL("strict", State, rank.config.strict, false),          \
+        DEFINE_PROP_UINT64("seed", State, rank.config.seed, 1),                \
+        DEFINE_PROP_UINT16("wiring", State, rank.config.wiring,                \
+                           DPU_WIRING_STRAIGHT),                               \
+        DEFINE_PROP_BOOL("swap-nibbles", State, rank.config.swap_nibbles,      \
+                         false),                                               \
+        ##__VA_ARGS__,                                                         \
+        UPMEM_END_OF_PROPERTIES                                                \
+    }
 
 /* The model cannot be saved, so this forbids migration. */
 extern const VMStateDescription upmem_rank_vmstate;

@@ -45,10 +45,8 @@ static void upmem_slot_finalize(Object *obj)
     upmem_rank_finalize(&UPMEM_SLOT(obj)->rank);
 }
 
-static UPMEM_CONST_PROPERTIES Property upmem_slot_properties[] = {
-    DEFINE_PROP_UINT64("address", UpmemSlot, address, 0),
-    DEFINE_UPMEM_RANK_PROPERTIES(UpmemSlot)
-};
+DEFINE_UPMEM_PROPERTIES(upmem_slot_properties, UpmemSlot,
+                        DEFINE_PROP_UINT64("address", UpmemSlot, address, 0));
 
 static void upmem_slot_class_init(ObjectClass *klass, void *data)
 {

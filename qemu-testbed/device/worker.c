@@ -130,6 +130,7 @@ static bool dma_can_run(const UpmemPci *s)
 {
     return s->ring.head != s->ring.tail && s->ring.status == DPU_PCI_DMA_OK &&
            s->rank.fault != UPMEM_FAULT_DMA_HANG &&
+           s->rank.fault != UPMEM_FAULT_DMA_STUCK &&
            s->rank.fault != UPMEM_FAULT_VANISH;
 }
 
@@ -171,7 +172,7 @@ static void *worker(void *opaque)
     rcu_register_thread();
     bql_lock();
     while (!s->unplugged) {
-        if (s->reset_wanted) {
+        if (s->reset_wanted && s->rank.fault != UPMEM_FAULT_DMA_STUCK) {
             reset_dma(s);
         } else if (s->clear_wanted) {
             clear(s);

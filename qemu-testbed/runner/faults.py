@@ -10,7 +10,8 @@ from .machine import rank_device
 from .options import Options
 
 FAULTS = {
-    "pci": ("none", "ci-silent", "dma-fail", "dma-hang", "irq-lost", "vanish", "unplug", "plug"),
+    "pci": ("none", "ci-silent", "dma-fail", "dma-hang", "dma-stuck", "irq-lost", "vanish",
+            "unplug", "plug"),
     "dimm": ("none", "ci-silent", "vanish"),
 }
 

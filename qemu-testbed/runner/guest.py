@@ -70,7 +70,8 @@ def failure(reason: str, scratch: Path, status: int = EXIT_FAILURE) -> Failure:
                  len(lines) - LOG_LINES)
     lines = lines[max(first, 0):][:LOG_LINES]
     lines += (scratch / "qemu").read_text(errors="replace").splitlines()[-LOG_LINES:]
-    return Failure("\n    ".join([f"{reason}; the log follows" if lines else reason, *lines]), status)
+    heading = f"{reason}; the log follows" if lines else reason
+    return Failure("\n    ".join([heading, *lines]), status)
 
 
 def run(options: Options, kernel: Path, image: Path) -> int:

@@ -4,7 +4,7 @@
 import json
 from pathlib import Path
 
-from . import GIB, srat
+from . import GIB, firmware
 from .options import CHIP_IDS, Options
 
 WINDOW_SIZE = 8 * GIB
@@ -24,6 +24,10 @@ def dimm_address(rank: int) -> int:
     return DIMM_BASE + rank * WINDOW_SIZE
 
 
+def serial(rank: int) -> int:
+    return rank + 1
+
+
 def dead_dpus(options: Options, rank: int) -> int:
     if rank != options.ranks - 1:
         return 0
@@ -37,7 +41,7 @@ def rank_device(options: Options, rank: int) -> Device:
     device: Device = {
         "id": f"rank{rank}",
         "chip-id": CHIP_IDS[options.chip],
-        "serial": rank + 1,
+        "serial": serial(rank),
         "dead-dpus": dead_dpus(options, rank),
     }
     if options.strict:
@@ -68,13 +72,30 @@ def high_ram(options: Options, image: Path) -> int:
 def affinity_table(options: Options, high: int) -> bytes:
     nodes = 2 if options.ranks > 1 else 1
     return b"".join([
-        srat.header(),
-        *(srat.processor(cpu % nodes, cpu) for cpu in range(options.cpus)),
-        srat.memory(0, 0, LOW_RAM),
-        srat.memory(nodes - 1, HIGH_RAM_BASE, high),
-        *(srat.memory(rank % nodes, dimm_address(rank), WINDOW_SIZE, srat.PIM)
+        firmware.srat_header(),
+        *(firmware.srat_processor(cpu % nodes, cpu) for cpu in range(options.cpus)),
+        firmware.srat_memory(0, 0, LOW_RAM),
+        firmware.srat_memory(nodes - 1, HIGH_RAM_BASE, high),
+        *(firmware.srat_memory(rank % nodes, dimm_address(rank), WINDOW_SIZE, firmware.PIM)
           for rank in range(options.ranks)),
     ])
+
+
+def slot_name(rank: int) -> str:
+    """Ranks alternate between two sockets, where each channel takes two."""
+    return f"CPU{rank % 2 + 1}_DIMM_{chr(ord('A') + rank // 4)}{rank // 2 % 2 + 1}"
+
+
+def firmware_arguments(options: Options, high: int, scratch: Path) -> list[str]:
+    # With -numa, QEMU would put an SRAT of its own first.
+    (scratch / "srat").write_bytes(affinity_table(options, high))
+    arguments = ["-acpitable", "sig=SRAT,rev=3,data=srat"]
+    for rank in sorted(range(options.ranks), key=slot_name):
+        entry = firmware.smbios_memory_device(rank, WINDOW_SIZE, slot_name(rank),
+                                              f"{serial(rank):08X}")
+        (scratch / f"smbios{rank}").write_bytes(entry)
+        arguments += ["-smbios", f"file=smbios{rank}"]
+    return arguments
 
 
 def kernel_command_line(options: Options) -> str:
@@ -106,7 +127,5 @@ def arguments(options: Options, kernel: Path, image: Path) -> list[str]:
     if options.iommu:
         result += ["-device", "intel-iommu,intremap=off"]
     if options.device == "dimm":
-        # With -numa, QEMU would put an SRAT of its own first.
-        (image.parent / "srat").write_bytes(affinity_table(options, high))
-        result += ["-acpitable", "sig=SRAT,rev=3,data=srat"]
+        result += firmware_arguments(options, high, image.parent)
     return result + rank_arguments(options)

@@ -104,7 +104,7 @@ def parse() -> Options:
     options = Options(**vars(arguments))
     if not options.command:
         parser.error("no command to run")
-    if options.module not in (None, "none") and not Path(options.module).is_file():
+    if options.module not in (None, "none") and not Path(str(options.module)).is_file():
         parser.error(f"argument --module: '{options.module}' is not a file")
     if options.kvm and options.device == "dimm":
         parser.error("--device dimm needs the mux enforced, which --kvm cannot do")

@@ -229,6 +229,18 @@ DMA_TEST(hung_dma_can_be_aborted_or_resumed)
 	assert_int_equal(await_status(), DPU_PCI_DMA_OK);
 }
 
+DMA_TEST(stuck_dma_cannot_be_aborted)
+{
+	set_fault("dma-stuck");
+	submit(harmless);
+	register_write(DPU_PCI_DMA_RESET, 1);
+	pass_worker_turns(2);
+	assert_int_equal(register_read(DPU_PCI_DMA_RESET), 1);
+	assert_int_equal(register_read(DPU_PCI_RING_HEAD), 0);
+	set_fault("none");
+	await_register(DPU_PCI_DMA_RESET, 0);
+}
+
 DMA_TEST(a_lost_or_disabled_interrupt_still_shows_in_the_status)
 {
 	register_write(DPU_PCI_IRQ_ENABLE, 0);

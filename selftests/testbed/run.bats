@@ -108,14 +108,14 @@ refused() {
 	[[ $stderr == *"no rank '5'"*"no fault 'melt'"*dma-hang* ]]
 }
 
-@test "DIMMs are reserved memory on two nodes" {
-	run -0 --separate-stderr guest --module none --device dimm --ranks 3 -- sh -c '
+@test "DIMMs are reserved memory on two nodes, in slots that firmware names" {
+	run -0 --separate-stderr guest --device dimm --ranks 3 -- sh -c '
 		grep ^2000000000 /proc/iomem; dmesg | grep -o "Node . PXM . .mem 0x2.*"
-		cat /sys/devices/system/node/has_cpu'
+		cat /sys/devices/system/node/has_cpu /sys/class/dpu_rank/*/channel_id'
 	[ "${lines[0]}" = '2000000000-25ffffffff : Reserved' ]
 	[ "${lines[2]}" = 'Node 1 PXM 1 [mem 0x2200000000-0x23ffffffff]' ]
 	[ "${lines[3]}" = 'Node 0 PXM 0 [mem 0x2400000000-0x25ffffffff]' ]
-	[ "${lines[4]}" = 0-1 ]
+	[ "${lines[*]:4}" = '0-1 0 1 0' ]
 }
 
 @test "QEMU refuses bad properties with their cause" {
