@@ -224,8 +224,8 @@ static dpu_error_t make_allocation(struct search *search, struct dpu_set_t *set)
 	return DPU_OK;
 }
 
-static dpu_error_t allocate(u32 count, bool in_ranks, bool reset, const char *profile,
-			    struct dpu_set_t *set)
+static dpu_error_t allocate_set(u32 count, bool in_ranks, bool reset, const char *profile,
+				struct dpu_set_t *set)
 {
 	struct search search = { .count = count, .in_ranks = in_ranks };
 	dpu_error_t error = dpu_profile_read(&search.profile, profile);
@@ -246,18 +246,18 @@ static dpu_error_t allocate(u32 count, bool in_ranks, bool reset, const char *pr
 
 dpu_error_t dpu_alloc(uint32_t count, const char *profile, struct dpu_set_t *set)
 {
-	return allocate(count, false, true, profile, set);
+	return allocate_set(count, false, true, profile, set);
 }
 
 dpu_error_t dpu_alloc_ranks(uint32_t count, const char *profile, struct dpu_set_t *set)
 {
-	return allocate(count, true, true, profile, set);
+	return allocate_set(count, true, true, profile, set);
 }
 
 dpu_error_t dpu_get_rank_of_type(const char *profile, struct dpu_rank_t **rank)
 {
 	struct dpu_set_t set;
-	dpu_error_t error = allocate(1, true, false, profile, &set);
+	dpu_error_t error = allocate_set(1, true, false, profile, &set);
 
 	if (!error)
 		*rank = set.list.ranks[0];

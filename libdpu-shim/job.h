@@ -78,8 +78,8 @@ struct dpu_task {
  * struct dpu_job - describes a call
  * @kind: for a tagged error
  * @flags: a combination of enum dpu_job_flags
- * @run: optional; does one task; several ranks may be in it at once. The detail of its failure reaches the
- *       thread that gets the error.
+ * @run: optional; does one task. Several ranks may be in it at once. The detail of its failure
+ *       reaches the thread that gets the error.
  * @drop: optional; called once for each rank, after @run or, if the task never runs, in its place
  * @args: for @run and @drop
  * @args_size: an asynchronous task gets a copy of this many bytes, at most DPU_JOB_MAX_ARGS

@@ -31,7 +31,7 @@ struct dpu_entry {
 	dpu_error_t error;
 	char *detail;
 	void *buffers[DPU_NR_DPUS];
-	_Alignas(max_align_t) u8 args[DPU_JOB_MAX_ARGS];
+	max_align_t args[DPU_JOB_MAX_ARGS / sizeof(max_align_t)];
 };
 
 /* Returns NULL when out of memory. */

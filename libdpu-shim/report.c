@@ -87,48 +87,55 @@ static void log_message(enum level level, const char *message)
 		fclose(file);
 }
 
-/* The arguments may point into the detail, so the text is made apart from it. */
-#define FORMAT_MESSAGE(message, format)                                 \
-	do {                                                            \
-		va_list arguments;                                      \
-                                                                        \
-		va_start(arguments, format);                            \
-		vsnprintf(message, DPU_DETAIL_SIZE, format, arguments); \
-		va_end(arguments);                                      \
-	} while (0)
-
-void dpu_warn(const char *format, ...)
+/* The arguments may point into the detail, so the message is made apart from it. */
+static DPU_PRINTF(3, 0) void report(enum level level, bool is_detail, const char *format,
+				    va_list arguments)
 {
 	char message[DPU_DETAIL_SIZE];
 
-	FORMAT_MESSAGE(message, format);
-	log_message(LEVEL_WARNING, message);
+	vsnprintf(message, sizeof(message), format, arguments);
+	if (is_detail)
+		snprintf(detail, sizeof(detail), "%s", message);
+	if (level != LEVEL_SILENT)
+		log_message(level, message);
+}
+
+void dpu_warn(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	report(LEVEL_WARNING, false, format, arguments);
+	va_end(arguments);
 }
 
 void dpu_info(const char *format, ...)
 {
-	char message[DPU_DETAIL_SIZE];
+	va_list arguments;
 
-	FORMAT_MESSAGE(message, format);
-	log_message(LEVEL_INFO, message);
-}
-
-dpu_error_t dpu_fail_quietly(dpu_error_t error, const char *format, ...)
-{
-	char message[DPU_DETAIL_SIZE];
-
-	FORMAT_MESSAGE(message, format);
-	snprintf(detail, sizeof(detail), "%s", message);
-	return error;
+	va_start(arguments, format);
+	report(LEVEL_INFO, false, format, arguments);
+	va_end(arguments);
 }
 
 dpu_error_t dpu_fail(dpu_error_t error, const char *format, ...)
 {
-	char message[DPU_DETAIL_SIZE];
+	va_list arguments;
 
-	FORMAT_MESSAGE(message, format);
-	log_message(LEVEL_WARNING, message);
-	return dpu_fail_quietly(error, "%s", message);
+	va_start(arguments, format);
+	report(LEVEL_WARNING, true, format, arguments);
+	va_end(arguments);
+	return error;
+}
+
+dpu_error_t dpu_fail_quietly(dpu_error_t error, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	report(LEVEL_SILENT, true, format, arguments);
+	va_end(arguments);
+	return error;
 }
 
 dpu_error_t dpu_out_of_memory(void)

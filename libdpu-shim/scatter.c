@@ -12,7 +12,7 @@
 /* A copy of the arguments of a get_block function, which all ranks share. */
 struct shared_args {
 	atomic_uint nr_users;
-	_Alignas(max_align_t) u8 bytes[];
+	max_align_t bytes[];
 };
 
 struct scatter {
@@ -73,7 +73,7 @@ static void drop_scatter(void *args, bool ran __attribute__((unused)))
 static dpu_error_t submit_scatter(struct dpu_set_t set, const struct scatter *scatter,
 				  size_t args_size, bool async)
 {
-	_Alignas(max_align_t) u8 small[SMALL_ARGS_SIZE];
+	max_align_t small[SMALL_ARGS_SIZE / sizeof(max_align_t)];
 	struct scatter copied = *scatter;
 	struct dpu_job job = {
 		.kind = DPU_JOB_CALLBACK,
@@ -91,7 +91,7 @@ static dpu_error_t submit_scatter(struct dpu_set_t set, const struct scatter *sc
 			return dpu_out_of_memory();
 		atomic_init(&copied.shared->nr_users, set.list.nr_ranks);
 	}
-	/* With no size, as in programs for SDK 2023.1, the function gets the caller's own arguments. */
+	/* Programs for SDK 2023.1 give no size, and their function gets the original. */
 	if (args_size)
 		copied.args = memcpy(copied.shared ? copied.shared->bytes : small, scatter->args,
 				     args_size);

@@ -208,9 +208,11 @@ static dpu_error_t read_sites(struct udev_enumerate *search, const struct dpu_pr
 	*sites = calloc(nr_entries + 1, sizeof(**sites));
 	if (!*sites)
 		return dpu_out_of_memory();
-	udev_list_entry_foreach(entry, first)
-		*count += read_path(udev_enumerate_get_udev(search),
-				    udev_list_entry_get_name(entry), profile, &(*sites)[*count]);
+	udev_list_entry_foreach(entry, first) {
+		if (read_path(udev_enumerate_get_udev(search), udev_list_entry_get_name(entry),
+			      profile, *sites + *count))
+			(*count)++;
+	}
 	qsort(*sites, *count, sizeof(**sites), by_number);
 	return DPU_OK;
 }

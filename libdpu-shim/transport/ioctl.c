@@ -44,8 +44,7 @@ static int list_blocks(struct dpu_device *device, struct dpu_rank_transfer *requ
 	struct dpu_block piece;
 	u32 done;
 
-	dpu_for_each_piece(piece, done, &cursor, request->length)
-	{
+	dpu_for_each_piece(piece, done, &cursor, request->length) {
 		*pinned += pinned_size(piece);
 		if (request->nr_blocks == device->info.out_max_blocks ||
 		    *pinned > device->info.out_max_pinned_bytes)
@@ -128,7 +127,8 @@ static void advance(struct dpu_transfer *transfer, u32 size)
 	u32 done;
 
 	dpu_for_each_bit(dpu, transfer->dpus) {
-		dpu_for_each_piece(piece, done, &transfer->cursors[dpu], size) continue;
+		dpu_for_each_piece(piece, done, &transfer->cursors[dpu], size)
+			continue;
 	}
 }
 

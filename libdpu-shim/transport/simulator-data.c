@@ -55,8 +55,7 @@ static void flat_part(void *context, unsigned int part)
 		struct dpu_block piece;
 		u32 done;
 
-		dpu_for_each_piece(piece, done, &transfer->cursors[dpu], parts->size)
-		{
+		dpu_for_each_piece(piece, done, &transfer->cursors[dpu], parts->size) {
 			if (transfer->to_mram)
 				memcpy(mram + done, piece.data, piece.length);
 			else

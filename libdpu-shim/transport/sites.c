@@ -22,9 +22,9 @@ static dpu_error_t list(const char *argument, struct dpu_profile *profile, struc
 			u32 *count)
 {
 	const struct dpu_backend *backend;
+	dpu_error_t error = dpu_profile_read(profile, argument);
 
-	return dpu_profile_read(profile, argument) ?:
-						     dpu_list_sites(profile, &backend, sites, count);
+	return error ?: dpu_list_sites(profile, &backend, sites, count);
 }
 
 dpu_error_t dpu_shim_list_ranks(const char *argument,
@@ -73,7 +73,7 @@ static void visit_limits(const struct dpu_profile *profile, const struct dpu_sit
 		LIMIT("iram_alignment", sizeof(dpuinstruction_t), "bytes", "the hardware"),
 		LIMIT("queued_jobs", profile->nr_jobs, "jobs", "profile key nrJobsPerRank"),
 		LIMIT("sg_blocks_per_dpu", profile->sg_max_blocks ?: DPU_NR_DPUS, "blocks",
-		      "profile key sgXferMaxBlocksPerDpu; without it, the number of DPUs allocated"),
+		      "profile key sgXferMaxBlocksPerDpu, or else the number of DPUs allocated"),
 		LIMIT("max_blocks", site->max_blocks, "blocks",
 		      "module parameter max_blocks; the library splits a larger transfer"),
 		LIMIT("max_pinned_bytes", site->max_pinned_bytes, "bytes",

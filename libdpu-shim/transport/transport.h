@@ -6,6 +6,8 @@
 #ifndef DPU_SHIM_TRANSPORT_H
 #define DPU_SHIM_TRANSPORT_H
 
+#include <stdatomic.h>
+
 #include <dpu_shim.h>
 
 #include "common/copy.h"
@@ -102,7 +104,7 @@ struct dpu_transport {
 	bool masks_with_mux;
 	struct dpu_team *team;
 	struct dpu_shim_usage usage;
-	_Atomic u64 wait_ioctls;
+	atomic_ullong wait_ioctls;
 };
 
 static inline struct dpu_transport *dpu_transport_of(struct dpu_port *port)

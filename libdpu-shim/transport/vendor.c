@@ -75,8 +75,7 @@ static void copy_stage(u8 *stages, struct dpu_transfer *transfer, u32 size)
 		struct dpu_block piece;
 		u32 done;
 
-		dpu_for_each_piece(piece, done, &transfer->cursors[dpu], size)
-		{
+		dpu_for_each_piece(piece, done, &transfer->cursors[dpu], size) {
 			if (transfer->to_mram)
 				memcpy(stage + done, piece.data, piece.length);
 			else
