@@ -105,10 +105,6 @@ enum dpu_memory {
 	DPU_MEMORY_MRAM,
 };
 
-/* Where each memory starts among the addresses of an executable. */
-#define DPU_IRAM_BASE 0x80000000U
-#define DPU_MRAM_BASE 0x08000000U
-
 /* Bytes of one memory, counted from its start. An instruction is 8 bytes. */
 struct dpu_range {
 	enum dpu_memory memory;

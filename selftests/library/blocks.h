@@ -6,7 +6,7 @@
 #include "selftests/library/subject.h"
 
 #define MAX_BLOCKS 48
-#define SG_PROFILE "sgXferEnable=true,sgXferMaxBlocksPerDpu=" _XSTR(MAX_BLOCKS)
+#define SG_PROFILE "sgXferEnable=true,sgXferMaxBlocksPerDpu=" _STR(MAX_BLOCKS)
 
 /* @set was allocated with SG_PROFILE. With @exact, the lists add up to @length and are checked. */
 void check_random_blocks(struct dpu_set_t set, u32 length, bool exact, u64 *generator);

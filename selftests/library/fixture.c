@@ -19,7 +19,7 @@ static int real_stdout = -1;
 
 __attribute__((constructor)) static void set_defaults(void)
 {
-	setenv("UPMEM_PROFILE_BASE", "backend=simulator,simRanks=" _XSTR(FIXTURE_NR_RANKS), 0);
+	setenv("UPMEM_PROFILE_BASE", "backend=simulator,simRanks=" _STR(FIXTURE_NR_RANKS), 0);
 	setenv("UPMEM_VERBOSE", "silent", 0);
 }
 
