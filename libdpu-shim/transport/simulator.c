@@ -271,12 +271,13 @@ static dpu_error_t simulator_open(struct dpu_rank_t *rank, const struct dpu_site
 
 	cause = errno;
 	simulator_close(rank);
-	return dpu_fail_quietly(
-		DPU_ERR_ALLOCATION, "cannot simulate rank %u: %s%s", site->rank.number,
-		strerror(cause),
-		cause == ENOMEM ?
-			" (each rank needs 4 GiB of address space, or 8 with simMemory=window: see ulimit -v and vm.overcommit_memory)" :
-			"");
+	if (cause == ENOMEM)
+		return dpu_fail_quietly(
+			DPU_ERR_ALLOCATION,
+			"cannot simulate rank %u: it needs %zu GiB of address space (see ulimit -v and vm.overcommit_memory)",
+			site->rank.number, memory_size(&rank->profile) >> 30);
+	return dpu_fail_quietly(DPU_ERR_ALLOCATION, "cannot simulate rank %u: %s",
+				site->rank.number, strerror(cause));
 }
 
 const struct dpu_backend dpu_simulator = {
