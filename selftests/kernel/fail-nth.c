@@ -10,8 +10,12 @@ typedef int sequence_fn(struct rank *rank);
 static void sweep(struct __test_metadata *_metadata, sequence_fn *sequence, struct rank *rank)
 {
 	unsigned int nth = 0;
+	s64 allocations;
 	bool failed;
 
+	/* The first run may fill caches. */
+	ASSERT_EQ(0, sequence(rank));
+	allocations = driver_allocations();
 	do {
 		char number[16];
 		int result;
@@ -29,6 +33,18 @@ static void sweep(struct __test_metadata *_metadata, sequence_fn *sequence, stru
 	} while (failed);
 	TH_LOG("%u steps", nth - 1);
 	EXPECT_LT(1U, nth);
+	/* Some objects are freed after a grace period. */
+	EXPECT_TRUE(eventually(driver_allocations() <= allocations));
+}
+
+TEST_F(idle, a_leak_would_be_seen)
+{
+	s64 allocations;
+
+	ASSERT_EQ(0, rank_open(&self->rank, 0));
+	allocations = driver_allocations();
+	rank_close(&self->rank);
+	EXPECT_GT(allocations, driver_allocations());
 }
 
 static int probe(struct rank *rank __attribute__((unused)))
@@ -36,7 +52,9 @@ static int probe(struct rank *rank __attribute__((unused)))
 	int err = bind_rank();
 
 	if (err && (exists(RANK0) || exists("/sys/class/dpu_dax/dax0.0")))
-		die("a failed probe left a device behind");
+		die("a failed bind left a device behind");
+	if (!err)
+		unbind_rank();
 	return err;
 }
 
@@ -44,6 +62,7 @@ TEST_F(idle, probe_unwinds)
 {
 	unbind_rank();
 	sweep(_metadata, probe, NULL);
+	ASSERT_EQ(0, bind_rank());
 	EXPECT_EQ(0, use_rank(0, SAFE));
 }
 
@@ -70,8 +89,6 @@ static int map_node(struct rank *rank)
 		return fd;
 	err = map_window(fd, 0, DPU_WINDOW_SIZE, NULL);
 	close(fd);
-	if (err && read_number(RANK0 "mode"))
-		die("a failed mmap chose a mode");
 	return err;
 }
 

@@ -8,6 +8,9 @@
  *
  * They are torn down after the test's process has ended, however it did: the machine is put back
  * as it was, and then no page may be pinned, no rank owned, and the module must be unused.
+ *
+ * checkpatch-ignore: SINGLE_STATEMENT_DO_WHILE_MACRO,FUNCTION_WITHOUT_ARGS,SPACING
+ * It does not know what the harness's macros expand to.
  */
 #ifndef SELFTESTS_KERNEL_FIXTURE_H
 #define SELFTESTS_KERNEL_FIXTURE_H

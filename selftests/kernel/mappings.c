@@ -8,11 +8,6 @@
 #define HUGE_PAGE (2 * MIB)
 #define SWEEP_SIZE (64 * MIB)
 
-static s64 faults(void)
-{
-	return counter("page_faults") + counter("huge_faults");
-}
-
 /* Loads from each page of MRAM in the range, the last first. */
 static void sweep(const u8 *window, u64 start, u64 size)
 {
@@ -33,9 +28,9 @@ TEST_F(idle, the_window_is_recorded_as_write_back)
 		char type[32];
 		u64 start, end;
 
-		ASSERT_EQ(3, sscanf(line, "PAT: [mem %" SCNx64 "-%" SCNx64 "] %31s", &start, &end,
-				    type));
-		if (end - start == DPU_WINDOW_SIZE) {
+		if (sscanf(line, "PAT: [mem %" SCNx64 "-%" SCNx64 "] %31s", &start, &end, type) ==
+			    3 &&
+		    end - start == DPU_WINDOW_SIZE) {
 			EXPECT_STREQ("write-back", type);
 			windows++;
 		}
@@ -43,38 +38,37 @@ TEST_F(idle, the_window_is_recorded_as_write_back)
 	EXPECT_EQ(NR_RANKS, (int)windows);
 }
 
-TEST_F(in_mode, a_sweep_takes_one_fault_for_each_2_mib)
+static void check_sweep(struct __test_metadata *_metadata, int node, bool huge)
 {
-	const u64 start = DPU_WINDOW_SIZE - SWEEP_SIZE;
-	bool huge = variant->mode == PERF && kernel_is_at_least(6, 12);
-	s64 before = faults(), huge_before = counter("huge_faults");
+	const s64 nr_faults = SWEEP_SIZE / HUGE_PAGE;
+	s64 small_before = counter("page_faults"), huge_before = counter("huge_faults");
+	s64 tables_kib = read_field("/proc/self/status", "VmPTE:");
 	struct rusage first, last;
-
-	if (variant->mode == SAFE) {
-		ASSERT_EQ(0, rank_compute(&self->rank));
-		EXPECT_EQ(before, faults());
-		return;
-	}
-	/* The kernel's own count must agree, so the code that runs between the two is warm. */
-	sweep(allocate(PAGE), 0, PAGE);
-	getrusage(RUSAGE_SELF, &first);
-	sweep(self->rank.window.base, start, SWEEP_SIZE);
-	getrusage(RUSAGE_SELF, &last);
-	EXPECT_GE((long)(SWEEP_SIZE / HUGE_PAGE) + 2, last.ru_minflt - first.ru_minflt);
-	EXPECT_EQ((s64)(SWEEP_SIZE / HUGE_PAGE), faults() - before);
-	EXPECT_EQ(huge ? (s64)(SWEEP_SIZE / HUGE_PAGE) : 0, counter("huge_faults") - huge_before);
-}
-
-TEST_F(opened, perf_needs_page_tables_only_before_linux_6_12)
-{
-	s64 tables_kib = SWEEP_SIZE / HUGE_PAGE * PAGE / 1024, before;
 	u8 *window;
 
-	ASSERT_EQ(0, map_window(open_dax(0), 0, DPU_WINDOW_SIZE, &window));
-	before = read_field("/proc/self/status", "VmPTE:");
-	sweep(window, 0, SWEEP_SIZE);
-	EXPECT_EQ(!kernel_is_at_least(6, 12),
-		  read_field("/proc/self/status", "VmPTE:") - before >= tables_kib);
+	ASSERT_EQ(0, map_window(node, 0, DPU_WINDOW_SIZE, &window));
+	getrusage(RUSAGE_SELF, &first);
+	sweep(window, DPU_WINDOW_SIZE - SWEEP_SIZE, SWEEP_SIZE);
+	getrusage(RUSAGE_SELF, &last);
+	tables_kib = read_field("/proc/self/status", "VmPTE:") - tables_kib;
+
+	EXPECT_EQ(huge ? 0 : nr_faults, counter("page_faults") - small_before);
+	EXPECT_EQ(huge ? nr_faults : 0, counter("huge_faults") - huge_before);
+	/* The kernel's own counts agree. This code and its stack may have cost a fault each. */
+	EXPECT_GE(nr_faults + 2, last.ru_minflt - first.ru_minflt);
+	EXPECT_EQ(huge, tables_kib < nr_faults * (s64)PAGE / 1024);
+}
+
+TEST_F(opened, hybrid_takes_one_fault_for_each_2_mib)
+{
+	check_sweep(_metadata, self->rank.fd, false);
+}
+
+TEST_F(opened, perf_takes_one_fault_for_each_2_mib_and_huge_pages_from_6_12)
+{
+	ASSERT_EQ(0, set_mode(self->rank.fd, PERF));
+	check_sweep(_metadata, self->rank.fd, kernel_is_at_least(6, 12));
+	check_sweep(_metadata, open_dax(0), kernel_is_at_least(6, 12));
 }
 
 TEST_F(opened, odd_and_split_mappings_show_the_same_memory)

@@ -32,6 +32,19 @@ TEST_F(idle, by_default_each_change_of_user_scrubs)
 	EXPECT_TRUE(finds_it_clean(ALICE));
 }
 
+TEST_F(in_mode, a_second_user_reads_zeros)
+{
+	struct rank *rank = &self->rank;
+	u8 *data = allocate_pattern(PAGE, 1);
+
+	ASSERT_EQ(0, rank_copy(rank, TO_MRAM, rank->dpus, 0, data, PAGE / DPU_NR_DPUS));
+	rank_close(rank);
+	become(BOB);
+	ASSERT_EQ(0, rank_start(rank, 0, variant->mode));
+	ASSERT_EQ(0, rank_copy(rank, FROM_MRAM, rank->dpus, 0, data, PAGE / DPU_NR_DPUS));
+	EXPECT_TRUE(is_filled(data, PAGE, 0));
+}
+
 TEST_F(idle, always_scrubs_for_the_same_user)
 {
 	change_setting(PARAMETERS "scrub", "always\n");

@@ -44,7 +44,7 @@ static void add_block(struct layout *layout, unsigned int dpu, u32 gap, u32 leng
 	layout->used += gap + length;
 }
 
-/* Copies between @arena, an image of the layout's, and @mram, which has each DPU's range in turn. */
+/* @arena is an image of the layout's, and @mram has each DPU's range in turn. */
 static void reference(const struct layout *layout, enum direction direction, u8 *arena, u8 *mram)
 {
 	const struct dpu_rank_transfer *request = &layout->request;

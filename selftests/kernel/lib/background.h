@@ -26,7 +26,7 @@ struct background {
 	bool repeat;
 
 	pthread_t thread;
-	_Atomic pid_t tid;
+	atomic_int tid;
 	atomic_uint calls;
 	int result;
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,14 +12,16 @@
 
 #define MAX_SETTINGS 16
 
-static struct changes {
+struct changes {
 	struct {
 		char path[128];
 		char value[64];
 	} settings[MAX_SETTINGS];
 	unsigned int nr_settings;
 	bool fault, unbound, unplugged, reloaded;
-} * changes;
+};
+
+static struct changes *changes;
 
 /* How the machine was found. */
 static char driver_path[PATH_MAX], device_path[PATH_MAX], module_arguments[128];
@@ -70,6 +73,44 @@ s64 pinned_pages(void)
 	s64 acquired = pages_ever_pinned();
 
 	return acquired - read_field("/proc/vmstat", "nr_foll_pin_released ");
+}
+
+/* Each entry is a line that starts with a count of objects, and then the stack that made them. */
+static s64 count_allocations(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	s64 total = 0, objects = 0;
+	char line[256], *end;
+
+	if (!file)
+		die("cannot open %s: %m", path);
+	while (fgets(line, sizeof(line), file)) {
+		s64 number = strtoll(line, &end, 10);
+
+		if (end != line && *end == ' ')
+			objects = number;
+		if (strstr(line, "[dpu]")) {
+			total += objects;
+			objects = 0;
+		}
+	}
+	fclose(file);
+	return total;
+}
+
+s64 driver_allocations(void)
+{
+	uid_t user = become(ROOT);
+	s64 total = 0;
+	glob_t caches;
+
+	if (glob("/sys/kernel/debug/slab/kmalloc-*/alloc_traces", 0, NULL, &caches))
+		die("the kernel does not track allocations: it needs slub_debug=U");
+	for (size_t i = 0; i < caches.gl_pathc; i++)
+		total += count_allocations(caches.gl_pathv[i]);
+	globfree(&caches);
+	become(user);
+	return total;
 }
 
 bool kernel_is_at_least(unsigned int major, unsigned int minor)
@@ -128,8 +169,7 @@ static void ask_testbed(const char *request)
 	run_as_root((const char *[]){ "testbed-fault", "0", request, NULL });
 }
 
-/* Gives new nodes their group and mode. */
-static void settle(void)
+static void settle_nodes(void)
 {
 	run_as_root((const char *[]){ "testbed-settle", NULL });
 }
@@ -152,7 +192,7 @@ int bind_rank(void)
 	int err = write_as(ROOT, basename(device_path), "%s/bind", driver_path);
 
 	if (!err)
-		settle();
+		settle_nodes();
 	return err;
 }
 
@@ -171,7 +211,7 @@ void plug_rank(void)
 	changes->fault = false;
 	if (!eventually(exists("/dev/dpu_rank0") && exists("/dev/dax0.0")))
 		die("the rank did not come back");
-	settle();
+	settle_nodes();
 }
 
 int unload_module(void)
@@ -184,6 +224,19 @@ int unload_module(void)
 	return err;
 }
 
+/* Ranks are numbered as they are found, and one that was plugged in again is found last. */
+static void restore_numbering(void)
+{
+	char first[PATH_MAX];
+
+	if (!realpath(RANK0 "device", first) || !strcmp(first, device_path))
+		return;
+	unbind_rank();
+	if (write_as(ROOT, basename(first), "%s/unbind", driver_path) || bind_rank() ||
+	    write_as(ROOT, basename(first), "%s/bind", driver_path))
+		die("cannot bind the ranks in their first order");
+}
+
 int load_module(const char *arguments)
 {
 	uid_t user = become(ROOT);
@@ -192,7 +245,8 @@ int load_module(const char *arguments)
 	err = syscall(SYS_finit_module, fd, arguments ?: module_arguments, 0) ? -errno : 0;
 	close(fd);
 	become(user);
-	settle();
+	restore_numbering();
+	settle_nodes();
 	return err;
 }
 

@@ -25,6 +25,8 @@ bool state_is(const char *state);
 /* Pages that anyone in the system has pinned now, and has ever pinned. */
 s64 pinned_pages(void);
 s64 pages_ever_pinned(void);
+/* Objects from kmalloc() that the driver caused and that still exist, as slub_debug tracks them. */
+s64 driver_allocations(void);
 bool kernel_is_at_least(unsigned int major, unsigned int minor);
 
 /* Writes a file as root. Its present content is what machine_restore() will write back. */

@@ -49,7 +49,7 @@ uid_t become(uid_t user)
 	uid_t previous = geteuid();
 
 	if (syscall(SYS_setresuid, -1, ROOT, -1) || syscall(SYS_setresuid, -1, user, -1))
-		die("cannot become user %u: %m", user);
+		die("cannot act as user %u: %m", user);
 	return previous;
 }
 
@@ -149,7 +149,7 @@ void *allocate(size_t size)
 			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	if (pages == MAP_FAILED || mprotect(pages + rounded, PAGE, PROT_NONE))
-		die("cannot allocate %zu bytes: %m", size);
+		die("cannot map %zu bytes: %m", size);
 	return pages;
 }
 
@@ -171,12 +171,12 @@ bool is_filled(const void *data, size_t size, u8 byte)
 	return !size || (bytes[0] == byte && !memcmp(bytes, bytes + 1, size - 1));
 }
 
-static __thread sigjmp_buf *recovery;
+static __thread void *recovery;
 
 static void recover(int number)
 {
 	if (recovery)
-		siglongjmp(*recovery, number);
+		siglongjmp(recovery, number);
 	/* Not our access: it faults again, and ends the test. */
 	signal(number, SIG_DFL);
 }
@@ -190,7 +190,7 @@ static int try_access(const void *address, bool store)
 	signal(SIGSEGV, recover);
 	number = sigsetjmp(here, true);
 	if (!number) {
-		recovery = &here;
+		recovery = here;
 		if (store)
 			asm volatile("movb $0, (%0)" : : "r"(address) : "memory");
 		else
