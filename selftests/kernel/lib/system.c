@@ -132,7 +132,7 @@ bool exists(const char *path_format, ...)
 	char path[PATH_MAX];
 
 	format_into(path, path_format);
-	return !access(path, F_OK);
+	return !faccessat(AT_FDCWD, path, F_OK, AT_EACCESS);
 }
 
 int call(int fd, unsigned long request, const void *argument)
