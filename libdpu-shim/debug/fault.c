@@ -65,11 +65,11 @@ static void explain_access(const struct culprit *culprit, struct dpu_inspect_sta
 	if (access->bounded)
 		explain(state, "through a bounded pointer)");
 	else if (address_is_lost(culprit))
-		explain(state, "a %u-byte load that is misaligned or outside WRAM)", size);
+		explain(state, "%u-byte load that is misaligned or outside WRAM)", size);
 	else if (address % size)
-		explain(state, "a %u-byte %s at %#x is misaligned)", size, verb, address);
+		explain(state, "%u-byte %s at %#x is misaligned)", size, verb, address);
 	else
-		explain(state, "a %u-byte %s at %#x is outside the %u bytes of WRAM)", size, verb,
+		explain(state, "%u-byte %s at %#x is outside the %u bytes of WRAM)", size, verb,
 			address, culprit->dpu->rank->chip->wram_size);
 }
 

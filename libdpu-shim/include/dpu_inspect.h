@@ -109,7 +109,10 @@ struct dpu_inspect_watch {
 	void *context;
 };
 
-/* Replaces what watches @dpu by a copy of @watch, or by nothing. It slows that DPU down. */
+/*
+ * Replaces what watches @dpu by a copy of @watch, or by nothing. It slows that DPU down. A reset
+ * runs a few instructions of its own, which a watch sees too.
+ */
 dpu_error_t dpu_inspect_set_watch(struct dpu_set_t dpu, const struct dpu_inspect_watch *watch);
 
 #ifdef __cplusplus

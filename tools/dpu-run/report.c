@@ -58,6 +58,19 @@ static void print_registers(FILE *stream, const struct dpu_inspect_tasklet *task
 		tasklet->carry_flag);
 }
 
+/* The runtime ends a tasklet with a stop that jumps to itself. */
+static const char *activity(const struct dpu_inspect_tasklet *tasklet)
+{
+	struct dpu_instruction next;
+
+	if (tasklet->running)
+		return "running";
+	if (dpu_decode(tasklet->instruction, &next) && next.opcode == DPU_OP_STOP &&
+	    next.condition == DPU_CC_TRUE && next.target == tasklet->pc)
+		return "ended";
+	return tasklet->pc ? "asleep" : "idle";
+}
+
 static void print_tasklets(FILE *stream, const struct run *run,
 			   const struct dpu_inspect_state *state)
 {
@@ -66,7 +79,7 @@ static void print_tasklets(FILE *stream, const struct run *run,
 
 		if (i >= run->program->nr_threads_enabled && !tasklet->running)
 			continue;
-		fprintf(stream, "  tasklet %-2u %s ", i, tasklet->running ? "running" : "stopped");
+		fprintf(stream, "  tasklet %-2u %-7s ", i, activity(tasklet));
 		print_instruction(stream, run->program, tasklet->pc, tasklet->instruction);
 		fputc('\n', stream);
 		/* One line of source serves the neighbours that are at the same place. */

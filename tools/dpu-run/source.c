@@ -28,14 +28,18 @@ void source_close(void)
 	close(program_fd);
 }
 
+static Dwarf_Addr address_of(u32 pc)
+{
+	return DPU_IRAM_BASE + pc * DPU_INSTRUCTION_SIZE;
+}
+
 /* These executables have no index of addresses, so each unit is asked. */
 static Dwarf_Line *line_at(u32 pc, Dwarf_Die *unit)
 {
 	Dwarf_CU *next = NULL;
 
 	while (dwarf && !dwarf_get_units(dwarf, next, &next, NULL, NULL, unit, NULL)) {
-		Dwarf_Line *line = dwarf_getsrc_die(unit,
-						    DPU_IRAM_BASE + pc * DPU_INSTRUCTION_SIZE);
+		Dwarf_Line *line = dwarf_getsrc_die(unit, address_of(pc));
 
 		if (line)
 			return line;
@@ -82,30 +86,65 @@ static void print_text(FILE *stream, FILE *source, int number)
 	free(text);
 }
 
-void print_source(FILE *stream, const struct dpu_program_t *program, u32 pc)
+static void print_line(FILE *stream, const char *label, Dwarf_Die *unit, const char *path,
+		       int number)
 {
-	Dwarf_Line *line;
-	const char *path;
-	Dwarf_Die unit;
-	int number = 0;
 	FILE *source;
-	u32 offset;
 
-	/* The compiler gives line 0 to code that it has merged; the line before is a good guess. */
-	dpu_inspect_function(program, pc, &offset);
-	while ((line = line_at(pc--, &unit)) && !dwarf_lineno(line, &number) && !number && offset)
-		offset--;
-	path = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
 	if (!path || number <= 0)
 		return;
-
-	fputs("    ", stream);
+	fprintf(stream, "    %s", label);
 	print_plainly(stream, path);
 	fprintf(stream, ":%d", number);
-	source = open_source(&unit, path);
+	source = open_source(unit, path);
 	if (source) {
 		print_text(stream, source, number);
 		fclose(source);
 	}
 	fputc('\n', stream);
+}
+
+static void print_call_site(FILE *stream, Dwarf_Die *unit, Dwarf_Die *inlined)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word file, number;
+	Dwarf_Files *files;
+
+	if (!dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) &&
+	    !dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &number) &&
+	    !dwarf_getsrcfiles(unit, &files, NULL))
+		print_line(stream, "inlined at ", unit, dwarf_filesrc(files, file, NULL, NULL),
+			   number);
+}
+
+/* Every mram_read() is one line of a header; the line that used it is what tells. */
+static void print_call_sites(FILE *stream, Dwarf_Die *unit, u32 pc)
+{
+	Dwarf_Die *innermost = NULL, *scopes = NULL;
+	int count = dwarf_getscopes(unit, address_of(pc), &innermost);
+
+	if (count > 0)
+		count = dwarf_getscopes_die(innermost, &scopes);
+	for (int i = 0; i < count; i++)
+		if (dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine)
+			print_call_site(stream, unit, &scopes[i]);
+	free(scopes);
+	free(innermost);
+}
+
+void print_source(FILE *stream, const struct dpu_program_t *program, u32 pc)
+{
+	Dwarf_Line *line;
+	Dwarf_Die unit;
+	int number = 0;
+	u32 offset;
+
+	/* The compiler gives line 0 to code that it has merged; the line before is a good guess. */
+	dpu_inspect_function(program, pc, &offset);
+	while ((line = line_at(pc, &unit)) && !dwarf_lineno(line, &number) && !number && offset--)
+		pc--;
+	if (!line)
+		return;
+	print_line(stream, "", &unit, dwarf_linesrc(line, NULL, NULL), number);
+	print_call_sites(stream, &unit, pc);
 }
