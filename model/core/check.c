@@ -346,7 +346,7 @@ enum dpu_outcome dpu_execute_checked(struct dpu_core *core, struct dpu_thread *t
 	enum dpu_outcome outcome = dpu_execute(core, thread, insn);
 
 	/* A fault speaks for itself, and its addresses may be anything. */
-	if (outcome == DPU_ENDED_TURN && dpu_thread_runs(core, thread->id))
+	if (outcome == DPU_FAULTED)
 		return outcome;
 
 	if (insn->opcode == DPU_OP_ADD && insn->destination == DPU_DEST_REGISTER &&
@@ -363,5 +363,5 @@ enum dpu_outcome dpu_execute_checked(struct dpu_core *core, struct dpu_thread *t
 
 	if (insn->opcode > DPU_OP_SWAPD)
 		check_progress(core, &before, insn);
-	return core->machine.faults.halted ? DPU_ENDED_TURN : outcome;
+	return core->machine.faults.halted ? DPU_FAULTED : outcome;
 }

@@ -32,8 +32,8 @@ static void check_bounded_sum(const struct dpu_thread *thread, struct dpu_alu *a
 }
 
 /* Returns the bit's old value. */
-static bool execute_on_bit(struct dpu_core *core, const struct dpu_thread *thread,
-			   enum dpu_opcode opcode, u32 sum)
+static bool execute_on_bit(struct dpu_core *core, struct dpu_thread *thread, enum dpu_opcode opcode,
+			   u32 sum)
 {
 	bool *atomic_bit = &core->machine.atomic_bits[dpu_atomic_index(core, sum)];
 	bool was_held = *atomic_bit;
@@ -45,7 +45,7 @@ static bool execute_on_bit(struct dpu_core *core, const struct dpu_thread *threa
 		return was_held;
 	case DPU_OP_BOOT:
 	case DPU_OP_RESUME:
-		return dpu_wake(core, dpu_bit_index(sum), opcode == DPU_OP_BOOT, thread->ready_at);
+		return dpu_wake(core, dpu_bit_index(sum), opcode == DPU_OP_BOOT, thread);
 	case DPU_OP_CLR_RUN:
 		return dpu_core_clear_run(core, dpu_bit_index(sum));
 	default:
@@ -135,9 +135,9 @@ enum dpu_outcome dpu_execute(struct dpu_core *core, struct dpu_thread *thread,
 
 	if (fault.cause != DPU_CAUSE_NONE) {
 		dpu_raise_fault(core, &fault);
-		return DPU_ENDED_TURN;
+		return DPU_FAULTED;
 	}
-	if (!dpu_thread_runs(core, thread->id))
+	if (is_dma(insn->opcode) || !dpu_thread_runs(core, thread->id))
 		return DPU_ENDED_TURN;
 	return jumped ? DPU_JUMPED : DPU_WENT_ON;
 }

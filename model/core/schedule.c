@@ -8,8 +8,14 @@
 
 /* A thread issues at most once in this many cycles. */
 #define PIPELINE_DEPTH 11
-/* In the fast schedule, a turn ends at the first jump after this many instructions. */
-#define QUANTUM 2048
+/*
+ * In the fast schedule, a turn ends at a DMA, in a spin, or at the first jump after a quantum of
+ * instructions. Real programs have races that they always win, because hardware keeps threads in
+ * step as they leave a barrier. So quanta are short after a wake-up, and grow from turn to turn.
+ */
+#define FIRST_QUANTUM 32
+#define QUANTUM_GROWTH 4
+#define LAST_QUANTUM 2048
 
 static bool queue_empty(const struct dpu_queue *queue)
 {
@@ -52,32 +58,37 @@ bool dpu_core_running(const struct dpu_core *core)
 	return dpu_running_threads(core);
 }
 
-bool dpu_wake(struct dpu_core *core, u8 bit, bool boot, u64 at)
+bool dpu_wake(struct dpu_core *core, u8 bit, bool boot, struct dpu_thread *waker)
 {
 	struct dpu_machine *machine = &core->machine;
+	struct dpu_thread *thread;
 
 	bit &= DPU_RUN_BIT_MASK;
 	if (dpu_thread_runs(core, bit))
 		return true;
 	if (bit < core->chip.nr_run_bits)
 		machine->run_bits |= BIT_ULL(bit);
-	if (bit < core->chip.nr_threads) {
-		if (boot)
-			machine->threads[bit].pc = 0;
-		no_sooner_than(&machine->threads[bit].ready_at, at);
-		queue_append(&machine->ready, bit);
+	if (bit >= core->chip.nr_threads)
+		return false;
+
+	thread = &machine->threads[bit];
+	if (boot)
+		thread->pc = 0;
+	thread->quantum = FIRST_QUANTUM;
+	no_sooner_than(&thread->ready_at, waker ? waker->ready_at : machine->counts.cycles);
+	queue_append(&machine->ready, bit);
+	if (waker) {
+		core->turn_left = min_t(int, core->turn_left, FIRST_QUANTUM);
+		waker->quantum = FIRST_QUANTUM;
 	}
 	return false;
 }
 
 static bool wake_from_host(struct dpu_core *core, u8 bit, bool boot)
 {
-	/* No part of a launch overlaps the one before. */
-	if (!dpu_core_running(core))
-		core->machine.timing.round_threads = U32_MAX;
 	if (core->checker)
 		dpu_check_host_acted(core);
-	return dpu_wake(core, bit, boot, core->machine.counts.cycles);
+	return dpu_wake(core, bit, boot, NULL);
 }
 
 bool dpu_core_boot(struct dpu_core *core, u8 bit)
@@ -104,17 +115,10 @@ bool dpu_core_clear_run(struct dpu_core *core, u8 bit)
 void dpu_wait_for_dma(struct dpu_core *core, struct dpu_thread *thread, u32 cycles)
 {
 	struct dpu_timing *timing = &core->machine.timing;
-	u64 issued_at = thread->ready_at - PIPELINE_DEPTH;
 
-	if (core->config.schedule == DPU_SCHEDULE_EXACT) {
-		timing->dma_at = max_t(u64, timing->dma_at, issued_at) + cycles;
-		thread->ready_at = timing->dma_at;
-	} else {
-		timing->dma_at += cycles;
-		thread->ready_at = issued_at + cycles;
-		no_sooner_than(&core->machine.counts.cycles, timing->dma_at);
-		no_sooner_than(&core->machine.counts.cycles, thread->ready_at);
-	}
+	no_sooner_than(&timing->dma_at, thread->ready_at - PIPELINE_DEPTH);
+	timing->dma_at += cycles;
+	thread->ready_at = timing->dma_at;
 }
 
 /* Whether a transfer ends by the time that the first of the other threads could issue. */
@@ -200,27 +204,18 @@ static __always_inline void take_exact_turn(struct dpu_core *core)
 }
 
 /*
- * The fast schedule takes the turns of a round, in which no thread has two, to be simultaneous.
- * The round lasts as long as the busiest of the pipeline, the DMA engine and any one thread.
+ * The fast schedule lets turns overlap in time. One ends when both the thread, at its own pace,
+ * and the pipeline, which takes the turns one after another, are through its instructions.
  */
-static void join_round(struct dpu_machine *machine, struct dpu_thread *thread)
-{
-	struct dpu_timing *timing = &machine->timing;
-	u64 now = machine->counts.cycles;
-
-	if (timing->round_threads & BIT(thread->id))
-		*timing = (struct dpu_timing){ .issue_at = now, .dma_at = now, .round_at = now };
-	timing->round_threads |= BIT(thread->id);
-	no_sooner_than(&thread->ready_at, timing->round_at);
-}
-
 static void estimate_cycles(struct dpu_machine *machine, struct dpu_thread *thread,
 			    u32 instructions)
 {
+	struct dpu_timing *timing = &machine->timing;
+
 	machine->counts.instructions += instructions;
-	machine->timing.issue_at += instructions;
-	thread->ready_at += PIPELINE_DEPTH * instructions;
-	no_sooner_than(&machine->counts.cycles, machine->timing.issue_at);
+	timing->issue_at += instructions;
+	timing->unhindered_at += PIPELINE_DEPTH * instructions;
+	thread->ready_at = max_t(u64, timing->issue_at, timing->unhindered_at);
 	no_sooner_than(&machine->counts.cycles, thread->ready_at);
 }
 
@@ -228,7 +223,8 @@ static void run_quantum(struct dpu_core *core, struct dpu_thread *thread)
 {
 	enum dpu_outcome outcome;
 
-	core->turn_left = QUANTUM;
+	core->turn_left = thread->quantum;
+	thread->quantum = min_t(u32, thread->quantum * QUANTUM_GROWTH, LAST_QUANTUM);
 	do {
 		int left = core->turn_left;
 
@@ -247,7 +243,8 @@ static void take_fast_turn(struct dpu_core *core, bool one_instruction)
 	struct dpu_machine *machine = &core->machine;
 	struct dpu_thread *thread = take_next_thread(machine);
 
-	join_round(machine, thread);
+	machine->timing.unhindered_at = thread->ready_at;
+	no_sooner_than(&machine->timing.issue_at, thread->ready_at);
 	if (one_instruction) {
 		estimate_cycles(machine, thread, 1);
 		execute_next(core, thread);

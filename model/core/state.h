@@ -31,6 +31,7 @@ struct dpu_flags {
  * @flags: ZF and CF
  * @pc: its next instruction
  * @id: its number
+ * @quantum: of its next turn in the fast schedule
  * @ready_at: the first cycle in which it can issue again
  */
 struct dpu_thread {
@@ -38,6 +39,7 @@ struct dpu_thread {
 	struct dpu_flags flags;
 	u16 pc;
 	u8 id;
+	u32 quantum;
 	u64 ready_at;
 };
 
@@ -53,14 +55,12 @@ struct dpu_queue {
  * struct dpu_timing - the cycles at which things happen
  * @issue_at: when the pipeline takes another instruction
  * @dma_at: when the DMA engine takes another transfer
- * @round_at: when the fast schedule's round began
- * @round_threads: those that have had their turn in that round
+ * @unhindered_at: where the fast schedule's turn would be with the pipeline to itself
  */
 struct dpu_timing {
 	u64 issue_at;
 	u64 dma_at;
-	u64 round_at;
-	u32 round_threads;
+	u64 unhindered_at;
 };
 
 enum dpu_count_source {
@@ -102,7 +102,7 @@ struct dpu_machine {
  * @checker: NULL unless the checks are on
  * @code: IRAM, decoded; it stays valid only from dpu_code_get() to dpu_code_put()
  * @code_serial: what &dpu_code.serial was then; 0 once IRAM has changed
- * @turn_left: the instructions left in the fast schedule's turn, as threaded code leaves it
+ * @turn_left: the instructions left in the fast schedule's turn
  * @machine: what programs see
  * @iram_used: from here on IRAM holds zeros, and its pages may never have been touched
  * @iram: 48 bits in each
@@ -155,8 +155,9 @@ enum dpu_outcome {
 	DPU_WENT_ON,
 	/* Also from the last instruction of IRAM to the first. */
 	DPU_JUMPED,
-	/* The thread has stopped or faulted. */
+	/* The thread has stopped, or must wait. */
 	DPU_ENDED_TURN,
+	DPU_FAULTED,
 };
 
 enum dpu_outcome dpu_execute(struct dpu_core *core, struct dpu_thread *thread,
@@ -165,8 +166,8 @@ void dpu_raise_fault(struct dpu_core *core, const struct dpu_fault_detail *detai
 
 /* schedule.c */
 
-/* Sets a run bit. If it was clear, the thread issues no sooner than cycle @at. */
-bool dpu_wake(struct dpu_core *core, u8 bit, bool boot, u64 at);
+/* Sets a run bit. @waker is NULL for the host. */
+bool dpu_wake(struct dpu_core *core, u8 bit, bool boot, struct dpu_thread *waker);
 /* Makes @thread wait for a transfer that keeps the DMA engine busy for @cycles. */
 void dpu_wait_for_dma(struct dpu_core *core, struct dpu_thread *thread, u32 cycles);
 

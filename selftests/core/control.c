@@ -45,6 +45,14 @@ CORE_TEST(a_program_without_a_jump_still_ends_its_slice)
 	assert_in_range(rig_counts(rig).instructions, 1, 4096);
 }
 
+CORE_TEST(a_thread_that_keeps_waking_another_ends_its_slice)
+{
+	rig_load(rig, "again: boot one, 0; clr_run one, 0, true, again");
+	dpu_core_boot(rig->core, 0);
+	dpu_core_run(rig->core, 1);
+	assert_in_range(rig_counts(rig).instructions, 1, 4096);
+}
+
 CORE_TEST(undefined_instructions_fault)
 {
 	static const u16 targets[] = { 2, 3, 3967, 3968, 4094 };
@@ -181,6 +189,27 @@ CORE_TEST(a_lock_excludes)
 		"add r0, r0, 1; sw zero, 0, r0; release zero, 7, nz, . + 1; add r2, r2, -1, nz, again",
 		threads - 1);
 	rig_expect(rig, "@0=%u", 20 * threads);
+}
+
+/*
+ * Thread 0 wakes the others, which must read a word before it gets as far as changing it. That
+ * is a race, but one that cannot be lost on hardware, and published programs have it.
+ */
+CORE_TEST(threads_leave_a_barrier_in_step)
+{
+	static const char *const delays[] = {
+		"sdma zero, r0, 0",
+		"move r1, 200; add r1, r1, -1, nz, .",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(delays); i++) {
+		rig_run(rig,
+			"jnz id, reader; sw zero, 8, 5; move r1, 3; "
+			"wake: boot r1, 0; add r1, r1, -1, nz, wake; %s; sw zero, 8, 6; stop; "
+			"reader: jump . + 1; jump . + 1; lw r0, zero, 8",
+			delays[i]);
+		rig_expect(rig, "@8=6 t1 r0=5 t2 r0=5 t3 r0=5");
+	}
 }
 
 CORE_TEST(a_spin_sees_what_the_host_writes)
