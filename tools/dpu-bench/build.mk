@@ -3,7 +3,8 @@ DPU_BENCH := $(BUILD)/bin/dpu-bench
 DPU_BENCH_OBJECTS := $(call objects,$(wildcard tools/dpu-bench/*.c))
 both_chips = $(foreach chip,v1A v1B,$(1:%=$(BUILD)/%.$(chip).dpu))
 
-$(DPU_BENCH_OBJECTS): private OWN_CPPFLAGS += $(LIBDPU_CPPFLAGS) -DBUILD_DIR='"$(BUILD)"'
+$(DPU_BENCH_OBJECTS): private OWN_CPPFLAGS += $(LIBDPU_CPPFLAGS)
+$(DPU_BENCH_OBJECTS): private OWN_CFLAGS += -Wa,-I$(BUILD)
 $(call objects,tools/dpu-bench/library.c): $(call both_chips,tools/dpu-bench/endpoint)
 $(call objects,tools/dpu-bench/examples.c): \
 	$(call both_chips,examples/checksum/checksum examples/vector-add/vector-add)
@@ -27,7 +28,7 @@ lint-builds: $(BENCH_OVERHEAD)
 # bench-docs also rewrites the figures and the plot of docs/performance.md.
 .PHONY: bench-docs
 bench bench-docs:
-	@scripts/install-packages build test
+	@scripts/install-packages build testbed
 	@$(MAKE) all testbed $(BENCH_OVERHEAD)
 	@python3 -B tools/dpu-bench/targets/measure.py $(BUILD) \
 		$(if $(filter bench-docs,$@),--update docs/performance.md)

@@ -96,8 +96,8 @@ void fill_source(struct transfer *transfer, access_t *access, verify_t *verify)
 		check(transfer, access, verify);
 }
 
-void mismatch(const struct transfer *transfer, u32 dpu, u32 offset, const char *what, u64 expected,
-	      u64 found)
+void report_mismatch(const struct transfer *transfer, u32 dpu, u32 offset, const char *what,
+		     u64 expected, u64 found)
 {
 	fflush(stdout);
 	fprintf(stderr, "%s: mismatch in ", program_invocation_short_name);
@@ -119,33 +119,24 @@ void verify_bytes(struct transfer *transfer, const struct chunk *expected, acces
 
 		while (found.bytes[i] == expected->bytes[i])
 			i++;
-		mismatch(transfer, i / found.size, found.offset + i % found.size, "the byte",
-			 expected->bytes[i], found.bytes[i]);
+		report_mismatch(transfer, i / found.size, found.offset + i % found.size, "the byte",
+				expected->bytes[i], found.bytes[i]);
 	}
 	free(found.bytes);
 }
 
-u8 *host_block(const struct transfer *transfer, u32 dpu, u32 block)
-{
-	return transfer->host + ((size_t)block * transfer->nr_dpus + dpu) * settings.block_bytes;
-}
-
 void access_host(struct transfer *transfer, const struct chunk *chunk, bool store)
 {
-	u32 end = chunk->offset + chunk->size, block_size = settings.block_bytes;
+	u32 end = chunk->offset + chunk->size, block_size = transfer->block_size;
 	u8 *bytes = chunk->bytes;
 
 	for (u32 dpu = 0; dpu < transfer->nr_dpus; dpu++) {
 		for (u32 offset = chunk->offset, part; offset < end;
 		     offset += part, bytes += part) {
-			u8 *host = transfer->host + dpu * transfer->stride + offset;
+			u32 within = offset % block_size;
+			u8 *host = host_block(transfer, dpu, offset / block_size) + within;
 
-			part = end - offset;
-			if (transfer->route->shape == SHAPE_SCATTER) {
-				host = host_block(transfer, dpu, offset / block_size) +
-				       offset % block_size;
-				part = min_t(u32, part, block_size - offset % block_size);
-			}
+			part = min_t(u32, end - offset, block_size - within);
 			memcpy(store ? host : bytes, store ? bytes : host, part);
 		}
 	}

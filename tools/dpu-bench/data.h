@@ -38,10 +38,7 @@ void check(struct transfer *transfer, access_t *access, verify_t *verify);
 /* Fills, then checks if VALIDATE_SOURCE says so. */
 void fill_source(struct transfer *transfer, access_t *access, verify_t *verify);
 
-/* Where block number @block of a scattered buffer is. The DPUs' blocks alternate. */
-u8 *host_block(const struct transfer *transfer, u32 dpu, u32 block);
-
-__attribute__((noreturn)) void mismatch(const struct transfer *transfer, u32 dpu, u32 offset,
-					const char *what, u64 expected, u64 found);
+__attribute__((noreturn)) void report_mismatch(const struct transfer *transfer, u32 dpu, u32 offset,
+					       const char *what, u64 expected, u64 found);
 
 #endif

@@ -5,10 +5,11 @@
 #include "tools/dpu-bench/data.h"
 #include "tools/dpu-bench/topology.h"
 
-DPU_INCBIN(checksum_v1a, BUILD_DIR "/examples/checksum/checksum.v1A.dpu")
-DPU_INCBIN(checksum_v1b, BUILD_DIR "/examples/checksum/checksum.v1B.dpu")
-DPU_INCBIN(add_v1a, BUILD_DIR "/examples/vector-add/vector-add.v1A.dpu")
-DPU_INCBIN(add_v1b, BUILD_DIR "/examples/vector-add/vector-add.v1B.dpu")
+extern struct dpu_incbin_t checksum_v1a, checksum_v1b, add_v1a, add_v1b;
+DPU_INCBIN(checksum_v1a, "examples/checksum/checksum.v1A.dpu")
+DPU_INCBIN(checksum_v1b, "examples/checksum/checksum.v1B.dpu")
+DPU_INCBIN(add_v1a, "examples/vector-add/vector-add.v1A.dpu")
+DPU_INCBIN(add_v1b, "examples/vector-add/vector-add.v1B.dpu")
 
 #define DEFINE_ACCESS(symbol)                                                             \
 	static void access_##symbol(struct transfer *transfer, const struct chunk *chunk, \
@@ -79,7 +80,7 @@ static void checksum_check(struct transfer *transfer)
 		for (u32 i = 0; i < size; i++)
 			sum += bytes[i];
 		if (found[dpu] != sum)
-			mismatch(transfer, dpu, 0, "the checksum", sum, found[dpu]);
+			report_mismatch(transfer, dpu, 0, "the checksum", sum, found[dpu]);
 	}
 	free(bytes);
 	free(found);

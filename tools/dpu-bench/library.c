@@ -3,8 +3,9 @@
 #include "tools/dpu-bench/data.h"
 #include "tools/dpu-bench/settings.h"
 
-DPU_INCBIN(endpoint_v1a, BUILD_DIR "/tools/dpu-bench/endpoint.v1A.dpu")
-DPU_INCBIN(endpoint_v1b, BUILD_DIR "/tools/dpu-bench/endpoint.v1B.dpu")
+extern struct dpu_incbin_t endpoint_v1a, endpoint_v1b;
+DPU_INCBIN(endpoint_v1a, "tools/dpu-bench/endpoint.v1A.dpu")
+DPU_INCBIN(endpoint_v1b, "tools/dpu-bench/endpoint.v1B.dpu")
 
 static bool in_mram(const struct transfer *transfer)
 {
@@ -51,8 +52,8 @@ static void verify_on_dpus(struct transfer *transfer, const struct chunk *expect
 			continue;
 		/* Reading back names the very byte, unless it hides the fault. */
 		verify_bytes(transfer, expected, access);
-		mismatch(transfer, dpu, expected->offset, "the DPU's checksum from there", hash,
-			 hashes[dpu]);
+		report_mismatch(transfer, dpu, expected->offset, "the DPU's checksum from there",
+				hash, hashes[dpu]);
 	}
 	free(hashes);
 }
@@ -79,12 +80,12 @@ static void library_spoil(struct transfer *transfer)
 static bool get_block(struct sg_block_info *info, u32 dpu, u32 block, void *arguments)
 {
 	const struct transfer *transfer = arguments;
-	u64 offset = (u64)block * settings.block_bytes;
+	u64 offset = (u64)block * transfer->block_size;
 
 	if (offset >= transfer->route->size)
 		return false;
 	info->addr = host_block(transfer, dpu, block);
-	info->length = min_t(u64, settings.block_bytes, transfer->route->size - offset);
+	info->length = min_t(u64, transfer->block_size, transfer->route->size - offset);
 	return true;
 }
 
@@ -107,7 +108,7 @@ static void library_move(struct transfer *transfer)
 					 size, DPU_XFER_DEFAULT),
 			"broadcast");
 		break;
-	case SHAPE_SCATTER:
+	default:
 		require(dpu_push_sg_xfer(allocation->set, direction, symbol, transfer->offset, size,
 					 &blocks, DPU_SG_XFER_DEFAULT),
 			"transfer blocks");

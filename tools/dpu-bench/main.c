@@ -181,11 +181,11 @@ int main(int argc, char **argv)
 		warnx("process %d has stopped; attach a debugger, or send it SIGCONT", getpid());
 		raise(SIGSTOP);
 	}
-	read_topology();
+	topology_read();
 	if (first == argc) {
 		print_usage();
 		putchar('\n');
-		print_topology();
+		topology_print();
 		return EXIT_SUCCESS;
 	}
 

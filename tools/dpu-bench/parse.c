@@ -134,20 +134,23 @@ static bool take_key(struct parser *parser, const char *key)
 	return true;
 }
 
-static void set_shape(struct parser *parser, struct route *route, enum shape shape)
+static bool take_shape(struct parser *parser, struct route *route)
 {
-	if (route->shape != SHAPE_PLAIN && route->shape != shape)
-		plan_error(parser->plan, parser->test, "broadcast and sg exclude each other");
-	route->shape = shape;
+	for (enum shape shape = SHAPE_PLAIN + 1; shape < NR_SHAPES; shape++) {
+		if (!take(parser, shape_names[shape]))
+			continue;
+		if (route->shape != SHAPE_PLAIN)
+			plan_error(parser->plan, parser->test, "%s cannot follow %s",
+				   shape_names[shape], shape_names[route->shape]);
+		route->shape = shape;
+		return true;
+	}
+	return false;
 }
 
 static void parse_option(struct parser *parser, struct route *route)
 {
-	if (take(parser, "broadcast"))
-		set_shape(parser, route, SHAPE_BROADCAST);
-	else if (take(parser, "sg"))
-		set_shape(parser, route, SHAPE_SCATTER);
-	else if (take_key(parser, "bytes"))
+	if (take_key(parser, "bytes"))
 		route->size = parse_route_size(parser);
 	else if (take_key(parser, "threads"))
 		route->threads = parse_number(parser, "the number of threads", 1, MAX_THREADS);
@@ -155,9 +158,10 @@ static void parse_option(struct parser *parser, struct route *route)
 		route->ranks = parse_number(parser, "the number of ranks", 1, MAX_RANKS);
 	else if (take_key(parser, "simd"))
 		route->simd = parse_simd(parser);
-	else
-		expected(parser,
-			 "')' or an option (bytes=, threads=, ranks=, simd=, broadcast, sg)");
+	else if (!take_shape(parser, route))
+		expected(
+			parser,
+			"')' or an option (bytes=, threads=, ranks=, simd=, broadcast, sg, interleaved)");
 }
 
 static void parse_route(struct parser *parser, struct route route)

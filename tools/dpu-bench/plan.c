@@ -7,6 +7,8 @@
 #include "tools/dpu-bench/topology.h"
 #include "tools/dpu-bench/transfer.h"
 
+const char *const shape_names[] = { NULL, "broadcast", "sg", "interleaved" };
+
 void plan_error(const struct plan *plan, const struct test *test, const char *format, ...)
 {
 	char cause[256];
@@ -51,11 +53,11 @@ const struct route *find_overflow(const struct test *test)
 
 static const char *why_not_library(const struct route *route)
 {
-	if ((route->from.memory == MEMORY_HOST) == (route->to.memory == MEMORY_HOST))
+	if (rank_end(route).memory == MEMORY_HOST || host_end(route).memory != MEMORY_HOST)
 		return "one end must be host memory, and the other MRAM or WRAM";
 	if (route->shape == SHAPE_BROADCAST && route->from.memory != MEMORY_HOST)
 		return "a broadcast comes from host memory";
-	if (route->shape == SHAPE_SCATTER && rank_end(route).memory != MEMORY_MRAM)
+	if (has_blocks(route) && rank_end(route).memory != MEMORY_MRAM)
 		return "scatter-gather reaches MRAM only";
 	if (route->threads > MAX_COPY_THREADS)
 		return "a rank is copied by at most 8 threads";
@@ -73,7 +75,7 @@ static const char *why_not_fixed_route(const struct route *route)
 	if (!strstr(route->executor->ends, ends))
 		return "it does not move data between those memories (see --help)";
 	if (route->shape != SHAPE_PLAIN || route->simd)
-		return "it takes none of broadcast, sg and simd=";
+		return "it takes none of broadcast, sg, interleaved and simd=";
 	if (route->executor->kind == EXECUTOR_PROGRAM)
 		return route->from.number != route->to.number ? "both ends must be one rank" : NULL;
 	if (route->threads > 1 || route->ranks > 1)
@@ -83,7 +85,7 @@ static const char *why_not_fixed_route(const struct route *route)
 
 static void check_route(const struct plan *plan, const struct test *test, const struct route *route)
 {
-	struct place host = route->from.memory == MEMORY_HOST ? route->from : route->to;
+	struct place host = host_end(route);
 	const char *why = route->executor->kind == EXECUTOR_LIBRARY ? why_not_library(route) :
 								      why_not_fixed_route(route);
 	u32 rank = rank_end(route).number;
@@ -139,7 +141,7 @@ void print_route(FILE *stream, const struct route *route)
 	fprintf(stream, "->%s->", route->executor->name);
 	print_place(stream, route->to);
 	if (route->shape != SHAPE_PLAIN)
-		fputs(route->shape == SHAPE_BROADCAST ? " broadcast" : " sg", stream);
+		fprintf(stream, " %s", shape_names[route->shape]);
 	if (route->threads > 1)
 		fprintf(stream, " threads=%u", route->threads);
 	if (route->ranks > 1)

@@ -25,8 +25,15 @@ struct place {
 enum shape {
 	SHAPE_PLAIN,
 	SHAPE_BROADCAST,
+	/* Blocks in each DPU's own buffer, a cache line apart. */
 	SHAPE_SCATTER,
+	/* Blocks of one array, dealt to the DPUs in turn. */
+	SHAPE_INTERLEAVED,
+	NR_SHAPES,
 };
+
+/* As options spell them; NULL for SHAPE_PLAIN. */
+extern const char *const shape_names[NR_SHAPES];
 
 /**
  * struct route - one transfer of a test
@@ -82,6 +89,16 @@ const struct route *find_overflow(const struct test *test);
 static inline struct place rank_end(const struct route *route)
 {
 	return route->from.memory == MEMORY_HOST ? route->to : route->from;
+}
+
+static inline struct place host_end(const struct route *route)
+{
+	return route->from.memory == MEMORY_HOST ? route->from : route->to;
+}
+
+static inline bool has_blocks(const struct route *route)
+{
+	return route->shape == SHAPE_SCATTER || route->shape == SHAPE_INTERLEAVED;
 }
 
 static inline bool ends_turn(const struct test *test, unsigned int index)

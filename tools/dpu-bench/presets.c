@@ -70,6 +70,7 @@ static void write_scatter(FILE *tests, const struct dpu_shim_rank *rank)
 {
 	for (enum direction direction = 0; direction < NR_DIRECTIONS; direction++) {
 		put(tests, rank, direction, NULL, "sg) vs ");
+		put(tests, rank, direction, NULL, "interleaved) vs ");
 		put(tests, rank, direction, NULL, ")\n");
 	}
 }

@@ -57,7 +57,7 @@ static void print_csv_row(const struct row *row)
 	if (row->route)
 		print_route(stdout, row->route);
 	printf(",%s,%u,%" PRIu64 ",%" PRIu64 ",%.6g,%.6f,%.6f,%.6f,", row->device, row->nr_dpus,
-	       row->bytes / row->nr_dpus, row->bytes, row->bytes / row->time.median * 1e-9,
+	       row->bytes / row->nr_dpus, row->bytes, row->bytes / row->time.median / 1e9,
 	       row->time.median * 1e3, row->time.p99 * 1e3, row->time.max * 1e3);
 	printf(row->instructions ? "%" PRIu64 "," : ",", row->instructions);
 	printf(row->cycles ? "%.3f\n" : "\n", row->cycles);
@@ -78,7 +78,7 @@ static void print_table_row(const struct row *row, bool latency)
 		       bar, row->time.p99 * 1e6, bar, row->time.max * 1e6, bar);
 	else
 		printf(" %8.3f GB/s%s %10.4f ms%s %11" PRIu64 " bytes%s",
-		       row->bytes / row->time.median * 1e-9, bar, row->time.median * 1e3, bar,
+		       row->bytes / row->time.median / 1e9, bar, row->time.median * 1e3, bar,
 		       row->bytes, bar);
 	if (row->route && !row->iteration) {
 		putchar(' ');
@@ -121,7 +121,8 @@ static void print_heading(const struct test *test)
 		printf("\nTest %u: ", test_number);
 		print_test(stdout, test);
 	} else if (test_number == 1) {
-		puts("test,turn,transfer,iteration,route,device,dpus,bytes_per_dpu,bytes,gb_per_s,median_ms,p99_ms,max_ms,instructions,cycles_per_instruction");
+		puts("test,turn,transfer,iteration,route,device,dpus,bytes_per_dpu,bytes,"
+		     "gb_per_s,median_ms,p99_ms,max_ms,instructions,cycles_per_instruction");
 	}
 	print_rule();
 }

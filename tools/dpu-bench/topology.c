@@ -24,10 +24,11 @@ static bool in_virtual_machine(void)
 {
 	unsigned int eax, ebx, ecx, edx;
 
-	return __get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx & CPUID_HYPERVISOR;
+	__cpuid(1, eax, ebx, ecx, edx);
+	return ecx & CPUID_HYPERVISOR;
 }
 
-void read_topology(void)
+void topology_read(void)
 {
 	dpu_error_t error = dpu_shim_list_ranks(NULL, add_rank, NULL);
 
@@ -83,7 +84,7 @@ static void print_rank(const struct dpu_shim_rank *rank)
 	putchar('\n');
 }
 
-void print_topology(void)
+void topology_print(void)
 {
 	printf("Topology (%s):\n", topology.device);
 	for (u32 node = 0; node < MAX_NODES; node++)

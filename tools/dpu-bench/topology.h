@@ -17,8 +17,8 @@ struct topology {
 
 extern struct topology topology;
 
-void read_topology(void);
-void print_topology(void);
+void topology_read(void);
+void topology_print(void);
 const struct dpu_shim_rank *find_rank(u32 number);
 bool node_exists(u32 node);
 /* Pages of @memory that are touched from now on come from @node. */

@@ -46,7 +46,7 @@ static void make_profile(char *profile, const struct test *test, const struct ro
 	if (!stream)
 		err(EXIT_FAILURE, "cannot make a profile");
 	for (unsigned int i = 0; i < test->nr_routes; i++)
-		if (test->routes[i].shape == SHAPE_SCATTER && share_a_rank(&test->routes[i], route))
+		if (has_blocks(&test->routes[i]) && share_a_rank(&test->routes[i], route))
 			blocks = max_t(u64, blocks,
 				       DIV_ROUND_UP(test->routes[i].size, settings.block_bytes));
 
@@ -110,25 +110,31 @@ static void take_ranks(const struct test *test, struct transfer *transfers, unsi
 	require(dpu_get_nr_dpus(transfer->allocation->set, &transfer->nr_dpus), "count DPUs");
 }
 
-static size_t host_size(const struct transfer *transfer)
-{
-	size_t size = transfer->route->size;
-
-	if (transfer->route->shape == SHAPE_SCATTER)
-		size = DIV_ROUND_UP(size, settings.block_bytes) * settings.block_bytes;
-	return settings.byte_offset + (size + DPU_LINE_SIZE) * transfer->nr_dpus;
-}
-
 static void take_host_memory(struct transfer *transfer)
 {
 	const struct route *route = transfer->route;
-	u8 *pages = map_pages(host_size(transfer));
+	size_t nr_blocks, end;
+	u8 *pages;
 
-	bind_to_node(pages, host_size(transfer),
-		     comes_from_host(transfer) ? route->from.number : route->to.number);
-	transfer->host = pages + settings.byte_offset;
-	if (route->shape != SHAPE_BROADCAST)
+	transfer->block_size = has_blocks(route) ? settings.block_bytes : route->size;
+	nr_blocks = DIV_ROUND_UP(route->size, transfer->block_size);
+	if (route->shape == SHAPE_PLAIN) {
 		transfer->stride = DIV_ROUND_UP(route->size, DPU_LINE_SIZE) * DPU_LINE_SIZE;
+	} else if (route->shape == SHAPE_SCATTER) {
+		transfer->block_stride = transfer->block_size + DPU_LINE_SIZE;
+		transfer->stride = nr_blocks * transfer->block_stride;
+	} else if (route->shape == SHAPE_INTERLEAVED) {
+		transfer->stride = transfer->block_size;
+		transfer->block_stride = transfer->stride * transfer->nr_dpus;
+	}
+	end = (transfer->nr_dpus - 1) * transfer->stride +
+	      (nr_blocks - 1) * transfer->block_stride + transfer->block_size;
+	/* "stream" copies whole lines. */
+	transfer->host_size = end + DPU_LINE_SIZE;
+
+	pages = map_pages(settings.byte_offset + transfer->host_size);
+	bind_to_node(pages, settings.byte_offset + transfer->host_size, host_end(route).number);
+	transfer->host = pages + settings.byte_offset;
 }
 
 /* Better said now than by the kernel's out-of-memory killer. */
@@ -139,9 +145,13 @@ static void check_memory(const struct test *test)
 	for (unsigned int i = 0; i < test->nr_routes; i++) {
 		const struct route *route = &test->routes[i];
 		bool in_ram = topology.simulated || route->executor->kind == EXECUTOR_BASELINE;
+		u64 host = route->shape == SHAPE_BROADCAST ? 0 : route->size;
 
-		need += (u64)route->size * route->ranks * DPU_NR_DPUS *
-			(in_ram + (route->shape != SHAPE_BROADCAST));
+		/* Each block also has an entry in the library's list, and perhaps a gap. */
+		if (has_blocks(route))
+			host += route->size / settings.block_bytes *
+				(sizeof(struct dpu_block) + DPU_LINE_SIZE);
+		need += (host + (in_ram ? route->size : 0)) * route->ranks * DPU_NR_DPUS;
 	}
 	if (need > have)
 		errx(EXIT_FAILURE, "the test needs %lu MiB of memory, and the machine has %lu",
@@ -178,7 +188,8 @@ void close_transfers(const struct test *test, struct transfer *transfers)
 	for (struct transfer *transfer = transfers; transfer < transfers + test->nr_routes;
 	     transfer++) {
 		if (transfer->host)
-			munmap(transfer->host - settings.byte_offset, host_size(transfer));
+			munmap(transfer->host - settings.byte_offset,
+			       settings.byte_offset + transfer->host_size);
 		if (transfer->window)
 			munmap(transfer->window, DPU_WINDOW_SIZE);
 		if (transfer->allocation && !--transfer->allocation->users) {

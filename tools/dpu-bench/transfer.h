@@ -29,7 +29,10 @@ struct allocation {
  * @allocation: its ranks, or NULL for a baseline
  * @window: what a baseline has instead
  * @host: its host memory, after BYTE_OFFSET; NULL for a program
- * @stride: from one DPU's buffer to the next, unless they are scattered
+ * @host_size: of that memory
+ * @stride: from the first byte of one DPU to that of the next
+ * @block_size: of the pieces that each DPU's bytes are in; all but the last are full
+ * @block_stride: from one of them to the next
  * @instructions: of one run of a program, on all the DPUs
  */
 struct transfer {
@@ -40,7 +43,10 @@ struct transfer {
 	struct allocation *allocation;
 	u8 *window;
 	u8 *host;
+	size_t host_size;
 	size_t stride;
+	u32 block_size;
+	size_t block_stride;
 	u64 instructions;
 };
 
@@ -104,6 +110,11 @@ void load_program(struct transfer *transfer, struct dpu_incbin_t *v1a, struct dp
 /* Moves @size bytes of @symbol for each DPU; their buffers are @stride apart. */
 void push(struct transfer *transfer, dpu_xfer_t direction, const char *symbol, u32 offset, u32 size,
 	  u8 *buffers, size_t stride);
+
+static inline u8 *host_block(const struct transfer *transfer, u32 dpu, u32 block)
+{
+	return transfer->host + dpu * transfer->stride + block * transfer->block_stride;
+}
 
 static inline bool comes_from_host(const struct transfer *transfer)
 {

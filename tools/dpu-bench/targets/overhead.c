@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Counts what the library costs on a rank of the driver, for `make bench`. Run it as root in the
- * guest, with a region mode and the checksum example. It prints lines of a name and a number.
+ * guest, with a region mode and the checksum example. Each line is the mode, a name and a number.
  */
 #include <linux/perf_event.h>
 #include <stdatomic.h>
@@ -22,6 +22,7 @@ struct counts {
 
 static atomic_ulong nr_allocations;
 static int syscall_counter;
+static const char *mode;
 
 /* These take the place of the C library's in the whole process. */
 void *__libc_malloc(size_t size);
@@ -81,7 +82,12 @@ static struct counts count_since(struct dpu_set_t set)
 				last.commands - before.commands };
 }
 
-static void transfer(struct dpu_set_t set, dpu_xfer_t direction)
+static void print(const char *name, double value)
+{
+	printf("%s %s %g\n", mode, name, value);
+}
+
+static void push_small(struct dpu_set_t set, dpu_xfer_t direction)
 {
 	static u8 buffer[32];
 
@@ -100,20 +106,22 @@ static void count_calls(const char *profile, const char *program)
 	require(dpu_load(set, program, NULL), "load the program");
 	require(dpu_launch(set, DPU_SYNCHRONOUS), "launch");
 	start = count_since(set);
-	transfer(set, DPU_XFER_TO_DPU);
+	push_small(set, DPU_XFER_TO_DPU);
 	first = count_since(set);
+	push_small(set, DPU_XFER_FROM_DPU);
+	count_since(set);
 	for (int i = 0; i < NR_TRANSFERS; i++)
-		transfer(set, i % 2 ? DPU_XFER_FROM_DPU : DPU_XFER_TO_DPU);
+		push_small(set, i % 2 ? DPU_XFER_FROM_DPU : DPU_XFER_TO_DPU);
 	repeated = count_since(set);
 	require(dpu_free(set), "free the rank");
 	close(syscall_counter);
 
-	printf("start_syscalls %lu\nstart_commands %lu\nfirst_syscalls %lu\n", start.syscalls,
-	       start.commands, first.syscalls);
-	printf("syscalls %g\nallocations %g\ncommands %g\n",
-	       (double)repeated.syscalls / NR_TRANSFERS,
-	       (double)repeated.allocations / NR_TRANSFERS,
-	       (double)repeated.commands / NR_TRANSFERS);
+	print("start_calls", start.syscalls);
+	print("start_commands", start.commands);
+	print("first_calls", first.syscalls);
+	print("system_calls", (double)repeated.syscalls / NR_TRANSFERS);
+	print("allocations", (double)repeated.allocations / NR_TRANSFERS);
+	print("commands", (double)repeated.commands / NR_TRANSFERS);
 }
 
 /* Gives the DPUs more and more to do, until a run lasts a second. */
@@ -133,7 +141,8 @@ static void time_waiting(const char *profile, const char *program)
 		wall = read_clock(CLOCK_MONOTONIC) - wall;
 	}
 	require(dpu_free(set), "free the DPUs");
-	printf("wait_seconds %g\nwait_cpu_seconds %g\n", wall, cpu);
+	print("wait_seconds", wall);
+	print("wait_cpu_seconds", cpu);
 }
 
 int main(int argc, char **argv)
@@ -142,7 +151,8 @@ int main(int argc, char **argv)
 
 	if (argc != 3)
 		errx(EXIT_USAGE, "expected a region mode and the checksum example's executable");
-	snprintf(profile, sizeof(profile), "backend=hw,regionMode=%s", argv[1]);
+	mode = argv[1];
+	snprintf(profile, sizeof(profile), "backend=hw,regionMode=%s", mode);
 	count_calls(profile, argv[2]);
 	time_waiting(profile, argv[2]);
 	return EXIT_SUCCESS;
