@@ -56,7 +56,6 @@ MODULE_PARM_DESC(disable_prefetchers,
 bounded_param(max_blocks, DPU_NR_DPUS, SZ_16M);
 MODULE_PARM_DESC(max_blocks, "Blocks in one transfer (default: 1048576)");
 
-/* At 8 GiB, a transfer that names one page over and over would overflow its count of pins. */
 bounded_param(max_pinned_mib, 1, 6144);
 MODULE_PARM_DESC(max_pinned_mib, "MiB that a rank pins at once (default: 5120)");
 

@@ -11,7 +11,8 @@
 
 /**
  * struct dpu_vendor_matrix - a transfer of the same MRAM range for several DPUs
- * @buffers: host addresses, indexed by 8 * member + CI; 0 skips that DPU
+ * @buffers: host addresses, indexed by 8 * member + CI; 0 skips that DPU. A write may still put
+ *           zeros in its MRAM, unless that has been given to the DPU.
  * @mram_address: a multiple of 8
  * @length: bytes for each DPU, a multiple of 8
  */

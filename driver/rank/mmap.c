@@ -103,7 +103,18 @@ static vm_fault_t fault(struct vm_fault *vmf)
 	return fault_order(vmf, 0);
 }
 
+/*
+ * fork() copies a huge entry without checking it under its lock, so it could bring back one that
+ * is being revoked. With this flag a child inherits the mapping but no entries, and has to fault.
+ * It is set here, on the child's copy, because madvise() can clear it on the parent's.
+ */
+static void open_copy(struct vm_area_struct *vma)
+{
+	vm_flags_set(vma, VM_WIPEONFORK);
+}
+
 static const struct vm_operations_struct window_vm_ops = {
+	.open = open_copy,
 	.fault = fault,
 	.huge_fault = DPU_HUGE_FAULT(fault_order),
 };

@@ -9,6 +9,13 @@
 #include "driver/rank/pin.h"
 
 #define PAGES_PER_BATCH 32
+/* A pin counts as 1024 references, so lists that name a page over and over could overflow it. */
+#define MAX_PAGE_REFERENCES (INT_MAX / 2)
+
+struct span {
+	unsigned long address;
+	u32 length;
+};
 
 /* The part of a DPU's list that is still to come, cut off at the transfer's length. */
 struct walk {
@@ -26,15 +33,17 @@ static struct walk start_walk(const struct dpu_rank_transfer *request,
 }
 
 /* Skips empty blocks. */
-static bool next_block(struct walk *walk, unsigned long *address, u32 *length)
+static bool next_span(struct walk *walk, struct span *span)
 {
-	for (*length = 0; !*length && walk->blocks_left && walk->bytes_left; walk->blocks_left--) {
-		*address = walk->block->address;
-		*length = min(walk->block->length, walk->bytes_left);
-		walk->bytes_left -= *length;
+	span->length = 0;
+	while (!span->length && walk->blocks_left && walk->bytes_left) {
+		span->address = walk->block->address;
+		span->length = min(walk->block->length, walk->bytes_left);
+		walk->bytes_left -= span->length;
+		walk->blocks_left--;
 		walk->block++;
 	}
-	return *length;
+	return span->length;
 }
 
 /* The lowest DPU of the transfer that has the same list as @dpu. */
@@ -50,9 +59,9 @@ static unsigned int first_sharer(const struct dpu_rank_transfer *request, unsign
 	return dpu;
 }
 
-static u32 pages_spanned(unsigned long address, u32 length)
+static u32 pages_spanned(const struct span *span)
 {
-	return DIV_ROUND_UP(offset_in_page(address) + length, PAGE_SIZE);
+	return DIV_ROUND_UP(offset_in_page(span->address) + span->length, PAGE_SIZE);
 }
 
 static size_t count_pieces(const struct dpu_rank_transfer *request,
@@ -63,58 +72,86 @@ static size_t count_pieces(const struct dpu_rank_transfer *request,
 
 	dpu_for_each_bit(dpu, request->dpus) {
 		struct walk walk = start_walk(request, blocks, dpu);
-		unsigned long address;
-		u32 length;
+		struct span span;
 
 		if (first_sharer(request, dpu) != dpu)
 			continue;
-		while (next_block(&walk, &address, &length))
-			count += pages_spanned(address, length);
+		while (next_span(&walk, &span))
+			count += pages_spanned(&span);
 		cond_resched();
 	}
 	return count;
 }
 
-static int pin_block(struct dpu_pinned *pinned, unsigned long address, u32 length)
+static struct page *page_of_piece(const struct dpu_pinned *pinned, size_t index)
+{
+	return virt_to_page(pinned->pieces[index].data);
+}
+
+static struct page *last_page(const struct dpu_pinned *pinned)
+{
+	return pinned->nr_pieces ? page_of_piece(pinned, pinned->nr_pieces - 1) : NULL;
+}
+
+/* Takes from the start of @span what lies in @page. */
+static void add_piece(struct dpu_pinned *pinned, struct page *page, struct span *span)
+{
+	struct dpu_block *piece = &pinned->pieces[pinned->nr_pieces++];
+	u32 offset = offset_in_page(span->address);
+
+	piece->data = page_address(page) + offset;
+	piece->length = min_t(u32, span->length, PAGE_SIZE - offset);
+	pinned->last_user_page = span->address & PAGE_MASK;
+	span->address += piece->length;
+	span->length -= piece->length;
+}
+
+static int pin_batch(struct dpu_pinned *pinned, struct span *span)
 {
 	unsigned int flags = pinned->transfer.to_mram ? 0 : FOLL_WRITE;
+	int count = min_t(u32, pages_spanned(span), PAGES_PER_BATCH);
 	struct page *pages[PAGES_PER_BATCH];
+	int err = 0;
 
-	if (!access_ok((void __user *)address, length))
+	count = dpu_try(pin_user_pages_fast(span->address & PAGE_MASK, count, flags, pages));
+	if (count == -ENOMEM || count == -EINTR)
+		return count;
+	if (count <= 0)
 		return -EFAULT;
-	while (length) {
-		int count = min_t(u32, pages_spanned(address, length), PAGES_PER_BATCH);
 
-		cond_resched();
-		if (fatal_signal_pending(current))
-			return -EINTR;
-		count = dpu_try(pin_user_pages_fast(address & PAGE_MASK, count, flags, pages));
-		if (count == -ENOMEM || count == -EINTR)
-			return count;
-		if (count <= 0)
-			return -EFAULT;
-
-		for (int i = 0; i < count; i++) {
-			struct dpu_block *piece = &pinned->pieces[pinned->nr_pieces++];
-
-			piece->data = page_address(pages[i]) + offset_in_page(address);
-			piece->length = min_t(u32, length, PAGE_SIZE - offset_in_page(address));
-			address += piece->length;
-			length -= piece->length;
-		}
+	for (int i = 0; i < count; i++) {
+		if (page_count(pages[i]) > MAX_PAGE_REFERENCES)
+			err = -ENOMEM;
+		if (pages[i] == last_page(pinned))
+			unpin_user_page(pages[i]);
+		add_piece(pinned, pages[i], span);
 	}
-	return 0;
+	return err;
+}
+
+static int pin_span(struct dpu_pinned *pinned, struct span span)
+{
+	int err = 0;
+
+	if (!access_ok((void __user *)span.address, span.length))
+		return -EFAULT;
+	if (pinned->nr_pieces && (span.address & PAGE_MASK) == pinned->last_user_page)
+		add_piece(pinned, last_page(pinned), &span);
+	while (span.length && !err) {
+		cond_resched();
+		err = fatal_signal_pending(current) ? -EINTR : pin_batch(pinned, &span);
+	}
+	return err;
 }
 
 static int pin_list(struct dpu_pinned *pinned, struct walk walk, struct dpu_cursor *cursor)
 {
-	unsigned long address;
+	struct span span;
 	int err = 0;
-	u32 length;
 
 	cursor->block = &pinned->pieces[pinned->nr_pieces];
-	while (!err && next_block(&walk, &address, &length))
-		err = pin_block(pinned, address, length);
+	while (!err && next_span(&walk, &span))
+		err = pin_span(pinned, span);
 	cursor->end = &pinned->pieces[pinned->nr_pieces];
 	return err;
 }
@@ -155,9 +192,10 @@ struct dpu_pinned *dpu_pin(const struct dpu_rank_transfer *request,
 void dpu_unpin(struct dpu_pinned *pinned)
 {
 	for (size_t i = 0; i < pinned->nr_pieces; i++) {
-		struct page *page = virt_to_page(pinned->pieces[i].data);
+		struct page *page = page_of_piece(pinned, i);
 
-		unpin_user_pages_dirty_lock(&page, 1, !pinned->transfer.to_mram);
+		if (i == 0 || page != page_of_piece(pinned, i - 1))
+			unpin_user_pages_dirty_lock(&page, 1, !pinned->transfer.to_mram);
 		if (i % PAGES_PER_BATCH == 0)
 			cond_resched();
 	}

@@ -9,12 +9,14 @@
  * struct dpu_pinned - the memory of a transfer
  * @transfer: its lists point into @pieces, and hold no more than the transfer's length
  * @nr_pieces: how many have been pinned
- * @pieces: the caller's blocks, cut at page boundaries, at their kernel addresses. None is empty,
- *          and each holds one pin of its page.
+ * @last_user_page: the caller's address of the page of the last piece
+ * @pieces: the caller's blocks, cut at page boundaries, at their kernel addresses. None is empty.
+ *          Each run of pieces in the same page holds one pin of it.
  */
 struct dpu_pinned {
 	struct dpu_transfer transfer;
 	size_t nr_pieces;
+	unsigned long last_user_page;
 	struct dpu_block pieces[];
 };
 

@@ -180,10 +180,10 @@ void dpu_rank_unregister(struct dpu_region *region)
 {
 	struct dpu_rank *rank = region->rank;
 
+	detach(rank);
 	debugfs_remove(rank->debugfs);
 	cdev_device_del(&rank->node.cdev, &rank->node.dev);
 	cdev_device_del(&rank->dax.cdev, &rank->dax.dev);
-	detach(rank);
 	ida_free(&rank_ids, rank->id);
 	put_device(&rank->dax.dev);
 }

@@ -78,6 +78,9 @@ static ssize_t allowed_modes_store(struct device *dev, struct device_attribute *
 
 	down_write(&rank->state_lock);
 	WRITE_ONCE(rank->allowed_modes, modes);
+	/* A mode that was chosen ahead for the next owner is not in use yet. */
+	if (rank->phase == DPU_FREE && !(modes & BIT(rank->mode)))
+		WRITE_ONCE(rank->mode, DPU_RANK_MODE_NONE);
 	up_write(&rank->state_lock);
 	return size;
 }

@@ -103,8 +103,14 @@ static ssize_t signal_led_store(struct device *dev, struct device_attribute *att
 {
 	struct dpu_rank *rank = dev_get_drvdata(dev);
 	bool on;
-	int err = kstrtobool(text, &on) ?: dpu_rank_begin_io(rank);
+	int err = kstrtobool(text, &on);
 
+	if (err)
+		return err;
+	/* Asked twice, so as not to wait for an owner's work only to refuse. */
+	if (READ_ONCE(rank->phase) != DPU_FREE)
+		return -EBUSY;
+	err = dpu_rank_begin_io(rank);
 	if (err)
 		return err;
 	err = READ_ONCE(rank->phase) == DPU_FREE ? dpu_region_set_led(rank->region, on) : -EBUSY;

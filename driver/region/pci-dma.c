@@ -62,10 +62,7 @@ static void unmap_page(struct job *job, dma_addr_t address)
 			     DMA_ATTR_SKIP_CPU_SYNC);
 }
 
-/*
- * The rest of the page is not ours, so it must not pass through a bounce buffer. Without one
- * there is nothing to synchronise, and other transfers may map the same page.
- */
+/* With no bounce buffer there is nothing to synchronise, and other transfers may map the page. */
 static int map_page(struct job *job, unsigned long pfn)
 {
 	struct device *dev = job->pci->region.dev;
@@ -77,10 +74,7 @@ static int map_page(struct job *job, unsigned long pfn)
 	if (dma_mapping_error(dev, address))
 		return -ENOMEM;
 
-	if (dma_need_sync(dev, address))
-		err = -EOPNOTSUPP;
-	else
-		err = dpu_try(xa_insert(&job->pages, pfn, xa_mk_value(address), GFP_KERNEL));
+	err = dpu_try(xa_insert(&job->pages, pfn, xa_mk_value(address), GFP_KERNEL));
 	if (err)
 		unmap_page(job, address);
 	return err;
@@ -253,6 +247,9 @@ int dpu_pci_dma_init(struct dpu_pci *pci)
 
 	if (err)
 		return err;
+	/* Only bounce buffers limit a mapping, and they would write back whole pages. */
+	if (dma_max_mapping_size(dev) != SIZE_MAX)
+		return dev_err_probe(dev, -ENODEV, "DMA through bounce buffers is not supported\n");
 	pci->ring =
 		dpu_try_alloc(dmam_alloc_coherent(dev, RING_BYTES, &pci->ring_address, GFP_KERNEL));
 	return pci->ring ? 0 : -ENOMEM;

@@ -6,16 +6,21 @@
 
 #define REQUIRED_CAPABILITIES (DPU_PCI_CAP_DMA | DPU_PCI_CAP_CLEAR)
 
-static int enable(struct dpu_region *region)
+static int wait_for_clear(struct dpu_pci *pci)
+{
+	int err = 0;
+
+	while (!err && dpu_pci_read(pci, DPU_PCI_CLEAR))
+		err = dpu_pci_wait(pci, DPU_PCI_IRQ_CLEAR);
+	return err;
+}
+
+static int clear(struct dpu_region *region)
 {
 	struct dpu_pci *pci = to_dpu_pci(region);
-	int err = dpu_pci_dma_reset(pci);
 
-	if (err)
-		return err;
-	pci_set_master(pci->pdev);
-	dpu_pci_events_enable(pci);
-	return 0;
+	dpu_pci_write(pci, DPU_PCI_CLEAR, 1);
+	return wait_for_clear(pci);
 }
 
 static void disable(struct dpu_region *region)
@@ -26,15 +31,19 @@ static void disable(struct dpu_region *region)
 	pci_clear_master(pci->pdev);
 }
 
-static int clear(struct dpu_region *region)
+static int enable(struct dpu_region *region)
 {
 	struct dpu_pci *pci = to_dpu_pci(region);
-	int err;
+	int err = dpu_pci_dma_reset(pci);
 
-	dpu_pci_write(pci, DPU_PCI_CLEAR, 1);
-	do {
-		err = dpu_pci_wait(pci, DPU_PCI_IRQ_CLEAR);
-	} while (!err && dpu_pci_read(pci, DPU_PCI_CLEAR));
+	if (err)
+		return err;
+	pci_set_master(pci->pdev);
+	dpu_pci_events_enable(pci);
+	/* A clear goes on after its caller was killed, and would take the new owner's data. */
+	err = wait_for_clear(pci);
+	if (err)
+		disable(region);
 	return err;
 }
 
