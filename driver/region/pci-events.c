@@ -91,7 +91,7 @@ void dpu_pci_drop_events(struct dpu_region *region)
 	spin_lock_irq(&pci->event_lock);
 	pci->events = 0;
 	pci->overdue = 0;
-	dpu_pci_write(pci, DPU_PCI_IRQ_STATUS, ALL_EVENTS);
+	dpu_pci_write(pci, DPU_PCI_IRQ_STATUS, pending_events(pci));
 	spin_unlock_irq(&pci->event_lock);
 }
 
