@@ -6,8 +6,9 @@ KSELFTEST_SOURCES := $(filter-out %/compat.c,$(wildcard selftests/kernel/*.c))
 KSELFTEST_PROGRAMS := $(KSELFTEST_SOURCES:selftests/kernel/%.c=$(KSELFTEST_DIR)/bin/%)
 KSELFTEST_LIB := $(call objects,$(wildcard selftests/kernel/lib/*.c)) $(KSELFTEST_DIR)/programs.o
 KSELFTEST_HARNESS := $(KSELFTEST_DIR)/include/kselftest_harness.h
-# The harness declares none of the functions that it has tests define.
-KSELFTEST_CFLAGS := -isystem $(KSELFTEST_DIR)/include -Wno-missing-prototypes
+# The harness declares none of the functions that it has tests define. After the longjmp() of a
+# failed assertion it reads variables that are not volatile, so it must not be optimised.
+KSELFTEST_CFLAGS := -isystem $(KSELFTEST_DIR)/include -Wno-missing-prototypes -O0
 
 .PHONY: kselftests
 kselftests: $(KSELFTEST_PROGRAMS) $(KSELFTEST_DIR)/bin/compat

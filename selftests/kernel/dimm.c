@@ -71,6 +71,9 @@ TEST_F(idle, the_microcontroller_names_its_dimm)
 	EXPECT_STREQ("EMULATED-DIMM", read_text(RANK0 "part_number"));
 	EXPECT_STREQ("00000001", read_text(RANK0 "serial_number"));
 	EXPECT_STREQ("00000002", read_text(RANK1 "serial_number"));
+	/* The serial number leads to a slot in the DMI table. */
+	EXPECT_STREQ("0", read_text(RANK0 "channel_id"));
+	EXPECT_STREQ("1", read_text(RANK1 "channel_id"));
 }
 
 TEST_F(idle, the_led_works_only_while_the_rank_is_free)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* DMA that fails, never ends, or loses its caller or its device. */
+#include <linux/pci_regs.h>
+
 #include "selftests/kernel/gone.h"
 
 #define NEVER_MS "600000"
@@ -13,6 +15,17 @@ static u8 *start_stuck_read(struct background *job, struct plain_transfer *plain
 	if (!eventually(sleeps_in(job->tid, SYS_ioctl)))
 		die("the transfer did not go to sleep");
 	return (u8 *)(uintptr_t)plain->blocks[0].address;
+}
+
+static bool is_bus_master(void)
+{
+	int config = open_file(O_RDONLY, RANK0 "device/config");
+	u16 command;
+
+	if (pread(config, &command, sizeof(command), PCI_COMMAND) != sizeof(command))
+		die("cannot read the device's configuration: %m");
+	close(config);
+	return command & PCI_COMMAND_MASTER;
 }
 
 TEST_F(opened, a_transfer_completes_by_interrupt)
@@ -56,6 +69,29 @@ TEST_F(opened, endless_dma_times_out_and_writes_nothing_later)
 
 	machine_restore();
 	EXPECT_EQ(0, rank_compute(rank));
+	EXPECT_TRUE(is_filled(data, PAGE, 0));
+}
+
+TEST_F(opened, dma_that_cannot_be_stopped_takes_the_rank_off_the_bus)
+{
+	struct rank *rank = &self->rank;
+	u8 *data = allocate(PAGE);
+
+	ASSERT_EQ(0, rank_enter(rank, HYBRID));
+	ASSERT_EQ(0, transfer(rank->fd, TO_MRAM, rank->dpus, 0, allocate_pattern(PAGE, 1), 64));
+	ASSERT_TRUE(is_bus_master());
+	change_setting(PARAMETERS "timeout_ms", "100");
+	inject_fault("dma-stuck");
+	EXPECT_EQ(-ETIMEDOUT, transfer(rank->fd, FROM_MRAM, rank->dpus, 0, data, 64));
+	EXPECT_EQ(0, pinned_pages());
+	EXPECT_FALSE(is_bus_master());
+	EXPECT_TRUE(state_is("offline"));
+	expect_gone(_metadata, rank);
+	rank_close(rank);
+	EXPECT_EQ(-ENODEV, try_open_rank(0));
+
+	machine_restore();
+	EXPECT_EQ(0, use_rank(0, SAFE));
 	EXPECT_TRUE(is_filled(data, PAGE, 0));
 }
 

@@ -133,6 +133,7 @@ TEST_F(idle, a_scrub_ends_without_its_interrupt)
 TEST_F(idle, there_is_no_microcontroller)
 {
 	EXPECT_STREQ("", read_text(RANK0 "mcu_version"));
+	EXPECT_STREQ("255", read_text(RANK0 "channel_id"));
 	EXPECT_EQ(-EOPNOTSUPP, write_as(ROOT, "1", RANK0 "signal_led"));
 }
 

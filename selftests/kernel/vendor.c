@@ -175,7 +175,6 @@ TEST_F(idle, sysfs_has_what_the_vendors_library_reads)
 	EXPECT_STREQ("8", read_text(RANK0 "nb_dpus_per_ci"));
 	EXPECT_STREQ("255", read_text(RANK0 "ci_mask"));
 	EXPECT_STREQ("67108864", read_text(RANK0 "mram_size"));
-	EXPECT_STREQ("255", read_text(RANK0 "channel_id"));
 	EXPECT_STREQ("0", read_text(RANK0 "rank_id"));
 	EXPECT_STREQ("1", read_text(RANK1 "rank_id"));
 	EXPECT_LT(read_number(RANK0 "rank_index"), read_number(RANK0 "rank_count"));
