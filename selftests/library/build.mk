@@ -1,13 +1,30 @@
 # SPDX-License-Identifier: MIT
-LIBRARY_TESTS := $(BUILD)/selftests/library
 LIBRARY_FIXTURE := selftests/library/fixture.c $(LIBDPU)
+LIBRARY_SUBJECTS := $(foreach chip,v1A v1B,$(BUILD)/selftests/library/subject.$(chip).dpu)
 library_sources = $(LIBRARY_FIXTURE) $(patsubst %,selftests/library/%.c,subject $(1))
 
 $(BUILD)/obj/selftests/library/%.o: private OWN_CPPFLAGS += $(LIBDPU_CPPFLAGS)
 # A callback seldom needs all that it is given.
 $(BUILD)/obj/selftests/library/%.o: private OWN_CFLAGS += -Wno-unused-parameter
 
-$(eval $(call unit_test,library/conformance,$(call library_sources,allocation blocks callbacks \
-	layouts low-level queues scatter transfers),$(LIBDPU_LIBS)))
+LIBRARY_TRANSFERS := blocks scatter transfers
+$(eval $(call unit_test,library/conformance,$(call library_sources,$(LIBRARY_TRANSFERS) \
+	allocation callbacks layouts low-level queues),$(LIBDPU_LIBS)))
+$(eval $(call unit_test,library/profiles,$(call library_sources,profiles machine) \
+	libdpu-shim/placement.c,$(LIBDPU_LIBS)))
+HOST_TESTS_NEEDS += $(LIBRARY_SUBJECTS)
 
-HOST_TESTS_NEEDS += $(LIBRARY_TESTS)/subject.v1A.dpu $(LIBRARY_TESTS)/subject.v1B.dpu
+# Only the script `configurations` runs these.
+LIBRARY_SCRIPTED := $(addprefix $(BUILD)/selftests/library/,hardware overhead transfers)
+$(BUILD)/selftests/library/hardware: $(call objects,$(call library_sources,blocks hardware))
+$(BUILD)/selftests/library/overhead: $(call objects,$(call library_sources,overhead))
+$(BUILD)/selftests/library/transfers: $(call objects,$(call library_sources,$(LIBRARY_TRANSFERS)))
+$(LIBRARY_SCRIPTED): private OWN_LIBS += $(LIBDPU_LIBS) -lcmocka
+$(LIBRARY_SCRIPTED): $(HARNESS)
+	$(link)
+
+LIBRARY_NEEDS := $(LIBRARY_SCRIPTED) $(LIBRARY_SUBJECTS) $(BUILD)/selftests/library/conformance
+SCRIPT_TESTS += selftests/library/linking.bats selftests/library/on-simulator
+SCRIPT_TESTS_NEEDS += $(LIBRARY_NEEDS)
+GUEST_TESTS += selftests/library/in-guest
+GUEST_TESTS_NEEDS += $(LIBRARY_NEEDS) $(BUILD)/selftests/programs/conformance testbed
