@@ -46,32 +46,33 @@ dpu_error_t dpu_prepare_xfer(struct dpu_set_t set, void *buffer)
 	return error;
 }
 
-static void take_buffers(struct dpu_entry *entry)
+static void take_buffers(struct dpu_entry *entry, struct dpu_job *job)
 {
 	void **prepared = prepared_buffers(entry->task.rank);
 	unsigned int dpu;
 
 	dpu_for_each_bit(dpu, entry->task.dpus) {
-		entry->buffers[dpu] = prepared[dpu];
-		if (!prepared[dpu])
+		entry->buffers[dpu] = job->buffers ? *job->buffers++ : prepared[dpu];
+		if (!entry->buffers[dpu])
 			entry->task.dpus &= ~BIT_ULL(dpu);
-		if (!(entry->job.flags & DPU_JOB_KEEP_BUFFERS))
+		if (!job->buffers && !(job->flags & DPU_JOB_KEEP_BUFFERS))
 			prepared[dpu] = NULL;
 	}
 	entry->task.buffers = entry->buffers;
 }
 
-static void fill(struct dpu_entry *entry, const struct dpu_job *job, struct dpu_set_t set,
-		 u32 index)
+static void fill_entries(struct dpu_entry *entry, struct dpu_set_t set, struct dpu_job job)
 {
-	entry->job = *job;
-	entry->task.index = index;
-	entry->task.dpus = dpu_set_dpus(set, index);
-	entry->task.args = job->args;
-	if (job->flags & DPU_JOB_ASYNC && job->args_size)
-		entry->task.args = memcpy(entry->args, job->args, job->args_size);
-	if (job->flags & DPU_JOB_BUFFERS)
-		take_buffers(entry);
+	for (u32 i = 0; entry; i++, entry = entry->sibling) {
+		entry->job = job;
+		entry->task.index = i;
+		entry->task.dpus = dpu_set_dpus(set, i);
+		entry->task.args = job.args;
+		if (job.flags & DPU_JOB_ASYNC && job.args_size)
+			entry->task.args = memcpy(entry->args, job.args, job.args_size);
+		if (job.flags & DPU_JOB_BUFFERS)
+			take_buffers(entry, &job);
+	}
 }
 
 /* Gets an entry for every rank, or for none: a call that fails here has queued nothing. */
@@ -126,10 +127,9 @@ static void submit_async(struct dpu_set_t set, const struct dpu_job *job, struct
 
 	if (job->flags & DPU_JOB_MEETS)
 		pthread_mutex_lock(&meeting_order);
-	for (u32 i = 0; entry; i++) {
+	while (entry) {
 		struct dpu_entry *next = entry->sibling;
 
-		fill(entry, job, set, i);
 		if (dpu_queue_add(entry, brief && is_ready(entry->task.rank)))
 			dpu_queue_run(entry);
 		entry = next;
@@ -141,13 +141,12 @@ static void submit_async(struct dpu_set_t set, const struct dpu_job *job, struct
 static dpu_error_t submit_and_wait(struct dpu_set_t set, const struct dpu_job *job,
 				   struct dpu_entry *first)
 {
-	struct dpu_entry *own = NULL, **own_tail = &own, *entry = first;
+	struct dpu_entry *own = NULL, **own_tail = &own, *entry;
 	bool may_take_turn = suits_caller(job, set);
 	dpu_error_t error = DPU_OK;
 
 	/* The workers get their tasks before this thread is busy with its own. */
-	for (u32 i = 0; entry; i++, entry = entry->sibling) {
-		fill(entry, job, set, i);
+	for (entry = first; entry; entry = entry->sibling) {
 		if (is_held(entry->task.rank) || dpu_queue_add(entry, may_take_turn)) {
 			*own_tail = entry;
 			own_tail = &entry->next;
@@ -174,6 +173,7 @@ dpu_error_t dpu_job_submit(struct dpu_set_t set, const struct dpu_job *job)
 
 	if (error)
 		return error;
+	fill_entries(first, set, *job);
 	if (!(job->flags & DPU_JOB_ASYNC))
 		return submit_and_wait(set, job, first);
 	submit_async(set, job, first);

@@ -83,6 +83,7 @@ struct dpu_task {
  * @drop: optional; called once for each rank, after @run or, if the task never runs, in its place
  * @args: for @run and @drop
  * @args_size: an asynchronous task gets a copy of this many bytes, at most DPU_JOB_MAX_ARGS
+ * @buffers: optional; takes the place of the prepared pointers, with one for each DPU of the set
  */
 struct dpu_job {
 	enum dpu_job_kind kind;
@@ -91,6 +92,7 @@ struct dpu_job {
 	void (*drop)(void *args, bool ran);
 	void *args;
 	size_t args_size;
+	void *const *buffers;
 };
 
 /* @set must have passed dpu_set_check(). */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The transfers of dpu.h, as jobs. */
+#include <dpu_shim.h>
+
 #include "libdpu-shim/hooks.h"
 #include "libdpu-shim/transfer.h"
 
@@ -168,7 +170,7 @@ static dpu_error_t run_push(const struct dpu_task *task)
 }
 
 static dpu_error_t push(struct dpu_set_t set, dpu_xfer_t direction, struct dpu_target *target,
-			dpu_xfer_flags_t flags)
+			void *const *buffers, dpu_xfer_flags_t flags)
 {
 	struct transfer transfer = { .direction = direction };
 	struct dpu_job job = { .run = run_push, .args = &transfer, .args_size = sizeof(transfer) };
@@ -176,6 +178,7 @@ static dpu_error_t push(struct dpu_set_t set, dpu_xfer_t direction, struct dpu_t
 
 	if (error)
 		return error;
+	job.buffers = buffers;
 	job.kind = copy_kind(transfer.range.memory, direction);
 	job.flags = dpu_transfer_flags(transfer.range, flags & DPU_XFER_ASYNC) | DPU_JOB_BUFFERS |
 		    (flags & DPU_XFER_NO_RESET ? DPU_JOB_KEEP_BUFFERS : 0);
@@ -195,12 +198,21 @@ static dpu_error_t push(struct dpu_set_t set, dpu_xfer_t direction, struct dpu_t
 dpu_error_t dpu_push_xfer(struct dpu_set_t set, dpu_xfer_t direction, const char *name,
 			  uint32_t offset, size_t length, dpu_xfer_flags_t flags)
 {
-	return push(set, direction, DPU_BY_NAME(name, offset, length), flags);
+	return push(set, direction, DPU_BY_NAME(name, offset, length), NULL, flags);
 }
 
 dpu_error_t dpu_push_xfer_symbol(struct dpu_set_t set, dpu_xfer_t direction,
 				 struct dpu_symbol_t symbol, uint32_t offset, size_t length,
 				 dpu_xfer_flags_t flags)
 {
-	return push(set, direction, DPU_BY_SYMBOL(symbol, offset, length), flags);
+	return push(set, direction, DPU_BY_SYMBOL(symbol, offset, length), NULL, flags);
+}
+
+dpu_error_t dpu_shim_transfer(struct dpu_set_t set, dpu_xfer_t direction, const char *name,
+			      struct dpu_symbol_t symbol, uint32_t offset, size_t length,
+			      void *const buffers[], dpu_xfer_flags_t flags)
+{
+	struct dpu_target target = { name, symbol, offset, length };
+
+	return push(set, direction, &target, buffers, flags);
 }

@@ -24,6 +24,15 @@ const char *dpu_shim_version(void);
  */
 const char *dpu_shim_last_error(void);
 
+/*
+ * dpu_prepare_xfer() and a push in one call, which threads can make on one rank at once. `buffers`
+ * has a pointer for each DPU of `set`, in the order of DPU_FOREACH(); NULL skips a DPU. The array
+ * is copied, and prepared pointers are left alone. `symbol` counts only if `name` is NULL.
+ */
+dpu_error_t dpu_shim_transfer(struct dpu_set_t set, dpu_xfer_t direction, const char *name,
+			      struct dpu_symbol_t symbol, uint32_t offset, size_t length,
+			      void *const buffers[], dpu_xfer_flags_t flags);
+
 enum dpu_shim_mode {
 	DPU_SHIM_MODE_NONE = 0,
 	DPU_SHIM_MODE_PERF = 1,

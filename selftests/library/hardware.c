@@ -111,8 +111,9 @@ LIBRARY_TEST(what_one_mode_writes_a_dpu_and_the_other_modes_read)
 			assert_ok(dpu_launch(set, DPU_SYNCHRONOUS));
 		}
 		for (size_t i = 0; i <= turn && i < count; i++) {
-			assert_ok(push_all(set, DPU_XFER_FROM_DPU, turn == count ? ALL_WRAM : ALL_MRAM,
-					   i * size, found, size));
+			assert_ok(push_all(set, DPU_XFER_FROM_DPU,
+					   turn == count ? ALL_WRAM : ALL_MRAM, i * size, found,
+					   size));
 			assert_memory_equal(found, sent + i * all, all);
 		}
 		give_back(set);

@@ -75,7 +75,8 @@ LIBRARY_TEST(limits_follow_the_profile)
 LIBRARY_TEST(the_memory_layout_chooses_the_data_path)
 {
 	struct dpu_shim_usage flat = usage_of(take_dpus(1, SIMULATOR ",simMemory=flat"));
-	struct dpu_shim_usage window = usage_of(take_dpus(1, SIMULATOR ",simMemory=window,simd=none"));
+	struct dpu_shim_usage window =
+		usage_of(take_dpus(1, SIMULATOR ",simMemory=window,simd=none"));
 
 	assert_string_equal(flat.control_path, "model");
 	assert_string_equal(flat.data_path, "model");
@@ -99,7 +100,8 @@ LIBRARY_TEST(ranks_are_taken_across_nodes_and_then_channels)
 
 	/* Two nodes of two channels of two ranks, of which somebody has the first. */
 	for (u32 i = 0; i < ARRAY_SIZE(sites); i++)
-		sites[i].rank = (struct dpu_shim_rank){ .number = i, .numa_node = i / 4, .channel = i / 2 };
+		sites[i].rank =
+			(struct dpu_shim_rank){ .number = i, .numa_node = i / 4, .channel = i / 2 };
 	sites[0].rank.state = DPU_SHIM_STATE_OWNED;
 
 	for (u32 i = 0; i < ARRAY_SIZE(sites); i++) {

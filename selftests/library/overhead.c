@@ -106,8 +106,8 @@ static struct cost measure(void (*scenario)(void))
 	result = *cost;
 	munmap(cost, sizeof(*cost));
 	print_message("# %s: %lu system calls, %lu allocations, %lu commands\n",
-		      dpu_shim_mode_name(result.usage.mode), result.system_calls, result.allocations,
-		      result.commands);
+		      dpu_shim_mode_name(result.usage.mode), result.system_calls,
+		      result.allocations, result.commands);
 	return result;
 }
 
@@ -234,7 +234,8 @@ LIBRARY_TEST(a_waiting_thread_sleeps)
 	wall = milliseconds(CLOCK_MONOTONIC);
 	cpu = milliseconds(CLOCK_THREAD_CPUTIME_ID);
 	assert_ok(dpu_callback(set, open_gate_in_a_second, NULL,
-			       DPU_CALLBACK_ASYNC | DPU_CALLBACK_NONBLOCKING | DPU_CALLBACK_PARALLEL));
+			       DPU_CALLBACK_ASYNC | DPU_CALLBACK_NONBLOCKING |
+				       DPU_CALLBACK_PARALLEL));
 	linger();
 	assert_ok(dpu_sync(set));
 	cpu = milliseconds(CLOCK_THREAD_CPUTIME_ID) - cpu;

@@ -128,8 +128,9 @@ PROFILE_TEST(an_unknown_key_gets_one_warning_and_the_vendors_idle_keys_none)
 	begin_capture("w");
 	parse("cycleAccurate=true,nrDpusPerCi=8,tryRepairIram=x,regoinMode=safe,regoinmode=perf");
 	parse("regoinMode=safe");
-	assert_string_equal(end_capture(),
-			    "libdpu: profile (argument): the unknown key \"regoinMode\" is ignored\n");
+	assert_string_equal(
+		end_capture(),
+		"libdpu: profile (argument): the unknown key \"regoinMode\" is ignored\n");
 }
 
 PROFILE_TEST(a_users_text_is_never_a_format)
@@ -168,8 +169,9 @@ PROFILE_TEST(mutated_profiles_are_accepted_or_refused_with_a_reason)
 	u64 generator = test_seed();
 
 	for (int round = 0; round < 5000; round++) {
-		char text[2048] = "backend=simulator,chipId=0x42&sgXferEnable=true,unknown=1,"
-				  "sgXferMaxBlocksPerDpu=12,rankPath=/dev/dpu_rank0,disabledMask=077";
+		char text[2048] =
+			"backend=simulator,chipId=0x42&sgXferEnable=true,unknown=1,"
+			"sgXferMaxBlocksPerDpu=12,rankPath=/dev/dpu_rank0,disabledMask=077";
 		dpu_error_t error;
 		char *exact;
 

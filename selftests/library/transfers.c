@@ -144,6 +144,22 @@ LIBRARY_TEST(a_push_clears_the_pointers_of_its_set_unless_told_not_to)
 	assert_int_equal(read_variable(nth_dpu(set, 1), "words"), 3);
 }
 
+LIBRARY_TEST(a_transfer_with_its_own_pointers_leaves_the_prepared_ones)
+{
+	struct dpu_set_t set = take_loaded(4, "dispatchOnAllRanks=true");
+	u32 values[] = { 1, 2, 3 }, prepared = 0;
+	void *buffers[] = { &values[0], NULL, &values[1], &values[2] };
+
+	assert_ok(dpu_prepare_xfer(nth_dpu(set, 3), &prepared));
+	assert_ok(dpu_shim_transfer(set, DPU_XFER_TO_DPU, "words", ALL_MRAM, 0, 4, buffers,
+				    DPU_XFER_ASYNC));
+	memset(buffers, 0, sizeof(buffers));
+	assert_ok(push(set, DPU_XFER_FROM_DPU, "words", 4, DPU_XFER_DEFAULT));
+	assert_int_equal(prepared, 3);
+	assert_int_equal(read_variable(nth_dpu(set, 1), "words"), 0);
+	assert_int_equal(read_variable(nth_dpu(set, 2), "words"), 2);
+}
+
 LIBRARY_TEST(parallel_reaches_wram_in_a_run_and_is_ignored_on_one_dpu)
 {
 	struct dpu_set_t set = take_loaded(1, NULL), dpu = nth_dpu(set, 0);
