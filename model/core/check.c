@@ -342,6 +342,7 @@ static void check_progress(struct dpu_core *core, const struct dpu_thread *befor
 enum dpu_outcome dpu_execute_checked(struct dpu_core *core, struct dpu_thread *thread,
 				     const struct dpu_instruction *insn)
 {
+	bool was_halted = core->machine.faults.halted;
 	struct dpu_thread before = *thread;
 	enum dpu_outcome outcome = dpu_execute(core, thread, insn);
 
@@ -363,5 +364,5 @@ enum dpu_outcome dpu_execute_checked(struct dpu_core *core, struct dpu_thread *t
 
 	if (insn->opcode > DPU_OP_SWAPD)
 		check_progress(core, &before, insn);
-	return core->machine.faults.halted ? DPU_FAULTED : outcome;
+	return core->machine.faults.halted && !was_halted ? DPU_FAULTED : outcome;
 }

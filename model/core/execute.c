@@ -32,8 +32,8 @@ static void check_bounded_sum(const struct dpu_thread *thread, struct dpu_alu *a
 }
 
 /* Returns the bit's old value. */
-static bool execute_on_bit(struct dpu_core *core, struct dpu_thread *thread, enum dpu_opcode opcode,
-			   u32 sum)
+static bool execute_on_bit(struct dpu_core *core, const struct dpu_thread *thread,
+			   enum dpu_opcode opcode, u32 sum)
 {
 	bool *atomic_bit = &core->machine.atomic_bits[dpu_atomic_index(core, sum)];
 	bool was_held = *atomic_bit;
@@ -137,7 +137,9 @@ enum dpu_outcome dpu_execute(struct dpu_core *core, struct dpu_thread *thread,
 		dpu_raise_fault(core, &fault);
 		return DPU_FAULTED;
 	}
-	if (is_dma(insn->opcode) || !dpu_thread_runs(core, thread->id))
-		return DPU_ENDED_TURN;
+	if (is_dma(insn->opcode))
+		return DPU_STARTED_DMA;
+	if (!dpu_thread_runs(core, thread->id))
+		return DPU_STOPPED;
 	return jumped ? DPU_JUMPED : DPU_WENT_ON;
 }

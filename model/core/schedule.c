@@ -11,15 +11,14 @@
 /*
  * In the fast schedule, a turn ends at a DMA, in a spin, or at the first jump after a quantum of
  * instructions. Real programs have races that they always win, because hardware keeps threads in
- * step as they leave a barrier. So quanta are short after a wake-up, and grow from turn to turn.
+ * step as they wake one another. So the quantum is a share of all that has run since then.
  */
-#define FIRST_QUANTUM 32
-#define QUANTUM_GROWTH 4
-#define LAST_QUANTUM 2048
+#define QUANTUM_SHARE 16
+#define MAX_QUANTUM 2048
 
-static bool queue_empty(const struct dpu_queue *queue)
+static u32 queue_length(const struct dpu_queue *queue)
 {
-	return queue->head == queue->tail;
+	return queue->tail - queue->head;
 }
 
 static u8 queue_first(const struct dpu_queue *queue)
@@ -58,7 +57,7 @@ bool dpu_core_running(const struct dpu_core *core)
 	return dpu_running_threads(core);
 }
 
-bool dpu_wake(struct dpu_core *core, u8 bit, bool boot, struct dpu_thread *waker)
+bool dpu_wake(struct dpu_core *core, u8 bit, bool boot, const struct dpu_thread *waker)
 {
 	struct dpu_machine *machine = &core->machine;
 	struct dpu_thread *thread;
@@ -74,13 +73,10 @@ bool dpu_wake(struct dpu_core *core, u8 bit, bool boot, struct dpu_thread *waker
 	thread = &machine->threads[bit];
 	if (boot)
 		thread->pc = 0;
-	thread->quantum = FIRST_QUANTUM;
 	no_sooner_than(&thread->ready_at, waker ? waker->ready_at : machine->counts.cycles);
 	queue_append(&machine->ready, bit);
-	if (waker) {
-		core->turn_left = min_t(int, core->turn_left, FIRST_QUANTUM);
-		waker->quantum = FIRST_QUANTUM;
-	}
+	machine->timing.last_wake = machine->counts.instructions;
+	core->turn_left = 0;
 	return false;
 }
 
@@ -124,9 +120,9 @@ void dpu_wait_for_dma(struct dpu_core *core, struct dpu_thread *thread, u32 cycl
 /* Whether a transfer ends by the time that the first of the other threads could issue. */
 static __always_inline bool dma_ends_first(const struct dpu_machine *machine)
 {
-	if (queue_empty(&machine->in_dma))
+	if (!queue_length(&machine->in_dma))
 		return false;
-	if (queue_empty(&machine->ready))
+	if (!queue_length(&machine->ready))
 		return true;
 	return machine->threads[queue_first(&machine->in_dma)].ready_at <=
 	       max_t(u64, machine->threads[queue_first(&machine->ready)].ready_at,
@@ -165,7 +161,7 @@ static enum dpu_outcome execute_observed(struct dpu_core *core, struct dpu_threa
 	return dpu_execute(core, thread, insn);
 }
 
-/* Executes the thread's next instruction. Jumping back into a spin ends its turn. */
+/* Executes the thread's next instruction, and follows any change that it makes to IRAM. */
 static __always_inline enum dpu_outcome execute_next(struct dpu_core *core,
 						     struct dpu_thread *thread)
 {
@@ -175,12 +171,21 @@ static __always_inline enum dpu_outcome execute_next(struct dpu_core *core,
 						    dpu_execute(core, thread, &next->insn);
 
 	if (next->spins && outcome == DPU_JUMPED)
-		outcome = DPU_ENDED_TURN;
+		outcome = DPU_SPUN;
 	if (!core->code_serial) {
 		dpu_code_put(core);
 		dpu_code_get(core);
 	}
 	return outcome;
+}
+
+static __always_inline void requeue(struct dpu_core *core, const struct dpu_thread *thread,
+				    enum dpu_outcome outcome)
+{
+	if (outcome == DPU_STARTED_DMA)
+		queue_append(&core->machine.in_dma, thread->id);
+	else if (dpu_thread_runs(core, thread->id))
+		queue_append(&core->machine.ready, thread->id);
 }
 
 static __always_inline void take_exact_turn(struct dpu_core *core)
@@ -193,13 +198,8 @@ static __always_inline void take_exact_turn(struct dpu_core *core)
 	machine->counts.cycles = now + 1;
 	machine->timing.issue_at = now + 1;
 	thread->ready_at = now + PIPELINE_DEPTH;
-	execute_next(core, thread);
-
-	if (thread->ready_at > now + PIPELINE_DEPTH)
-		queue_append(&machine->in_dma, thread->id);
-	else if (dpu_thread_runs(core, thread->id))
-		queue_append(&machine->ready, thread->id);
-	else if (!dpu_core_running(core))
+	requeue(core, thread, execute_next(core, thread));
+	if (!dpu_running_threads(core))
 		machine->counts.cycles = thread->ready_at;
 }
 
@@ -219,40 +219,54 @@ static void estimate_cycles(struct dpu_machine *machine, struct dpu_thread *thre
 	no_sooner_than(&machine->counts.cycles, thread->ready_at);
 }
 
-static void run_quantum(struct dpu_core *core, struct dpu_thread *thread)
+static enum dpu_outcome run_quantum(struct dpu_core *core, struct dpu_thread *thread)
 {
+	struct dpu_machine *machine = &core->machine;
+	u64 since_wake = machine->counts.instructions - machine->timing.last_wake;
 	enum dpu_outcome outcome;
 
-	core->turn_left = thread->quantum;
-	thread->quantum = min_t(u32, thread->quantum * QUANTUM_GROWTH, LAST_QUANTUM);
+	core->turn_left = min_t(u64, since_wake / QUANTUM_SHARE, MAX_QUANTUM);
 	do {
 		int left = core->turn_left;
 
 		if (!core->observed && dpu_threaded_run(core, thread)) {
-			estimate_cycles(&core->machine, thread, left - core->turn_left);
-			return;
+			estimate_cycles(machine, thread, left - core->turn_left);
+			return DPU_JUMPED;
 		}
 		core->turn_left--;
-		estimate_cycles(&core->machine, thread, left - core->turn_left);
+		estimate_cycles(machine, thread, left - core->turn_left);
 		outcome = execute_next(core, thread);
 	} while (outcome == DPU_WENT_ON || (outcome == DPU_JUMPED && core->turn_left > 0));
+	return outcome;
+}
+
+/* When every thread that is ready has just spun, nothing will happen until a transfer ends. */
+static void skip_spinning(struct dpu_machine *machine, enum dpu_outcome outcome)
+{
+	struct dpu_timing *timing = &machine->timing;
+
+	timing->idle_turns = outcome == DPU_SPUN ? timing->idle_turns + 1 : 0;
+	if (timing->idle_turns >= queue_length(&machine->ready) && queue_length(&machine->in_dma))
+		no_sooner_than(&timing->issue_at,
+			       machine->threads[queue_first(&machine->in_dma)].ready_at);
 }
 
 static void take_fast_turn(struct dpu_core *core, bool one_instruction)
 {
 	struct dpu_machine *machine = &core->machine;
 	struct dpu_thread *thread = take_next_thread(machine);
+	enum dpu_outcome outcome;
 
 	machine->timing.unhindered_at = thread->ready_at;
 	no_sooner_than(&machine->timing.issue_at, thread->ready_at);
 	if (one_instruction) {
 		estimate_cycles(machine, thread, 1);
-		execute_next(core, thread);
+		outcome = execute_next(core, thread);
 	} else {
-		run_quantum(core, thread);
+		outcome = run_quantum(core, thread);
 	}
-	if (dpu_thread_runs(core, thread->id))
-		queue_append(&machine->ready, thread->id);
+	requeue(core, thread, outcome);
+	skip_spinning(machine, outcome);
 }
 
 static bool can_run(const struct dpu_core *core)

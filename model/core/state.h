@@ -31,7 +31,6 @@ struct dpu_flags {
  * @flags: ZF and CF
  * @pc: its next instruction
  * @id: its number
- * @quantum: of its next turn in the fast schedule
  * @ready_at: the first cycle in which it can issue again
  */
 struct dpu_thread {
@@ -39,7 +38,6 @@ struct dpu_thread {
 	struct dpu_flags flags;
 	u16 pc;
 	u8 id;
-	u32 quantum;
 	u64 ready_at;
 };
 
@@ -52,15 +50,19 @@ struct dpu_queue {
 };
 
 /**
- * struct dpu_timing - the cycles at which things happen
+ * struct dpu_timing - when things happen; what ends in _at is a cycle
  * @issue_at: when the pipeline takes another instruction
  * @dma_at: when the DMA engine takes another transfer
  * @unhindered_at: where the fast schedule's turn would be with the pipeline to itself
+ * @last_wake: the count of instructions when a thread was last booted or resumed
+ * @idle_turns: the latest turns, one after another, that ended in a spin
  */
 struct dpu_timing {
 	u64 issue_at;
 	u64 dma_at;
 	u64 unhindered_at;
+	u64 last_wake;
+	u32 idle_turns;
 };
 
 enum dpu_count_source {
@@ -155,8 +157,10 @@ enum dpu_outcome {
 	DPU_WENT_ON,
 	/* Also from the last instruction of IRAM to the first. */
 	DPU_JUMPED,
-	/* The thread has stopped, or must wait. */
-	DPU_ENDED_TURN,
+	/* These end a turn. Only the schedule can tell a spin from another jump. */
+	DPU_SPUN,
+	DPU_STARTED_DMA,
+	DPU_STOPPED,
 	DPU_FAULTED,
 };
 
@@ -167,7 +171,7 @@ void dpu_raise_fault(struct dpu_core *core, const struct dpu_fault_detail *detai
 /* schedule.c */
 
 /* Sets a run bit. @waker is NULL for the host. */
-bool dpu_wake(struct dpu_core *core, u8 bit, bool boot, struct dpu_thread *waker);
+bool dpu_wake(struct dpu_core *core, u8 bit, bool boot, const struct dpu_thread *waker);
 /* Makes @thread wait for a transfer that keeps the DMA engine busy for @cycles. */
 void dpu_wait_for_dma(struct dpu_core *core, struct dpu_thread *thread, u32 cycles);
 

@@ -212,6 +212,15 @@ CORE_TEST(threads_leave_a_barrier_in_step)
 	}
 }
 
+/* Likewise, each thread's write to MRAM must land after that of the thread that woke it. */
+CORE_TEST(a_thread_stays_ahead_of_one_that_it_wakes)
+{
+	rig_run(rig, "jz id, . + 2; move r1, 4; add r1, r1, -1, pl, .; jeq id, 7, . + 2; "
+		     "boot id, 1; jump . + 1; jump . + 1; sw_id id8, 0, 0; sdma id8, r0, 0");
+	assert_int_equal(rig->config.mram[0], 7);
+	assert_int_equal(rig_counts(rig).mram_writes, 8);
+}
+
 CORE_TEST(a_spin_sees_what_the_host_writes)
 {
 	rig_load(rig, "wait: lw r0, zero, 8; jz r0, wait");
