@@ -62,11 +62,10 @@ def rank_arguments(options: Options) -> list[str]:
     return arguments
 
 
-def high_ram(options: Options, image: Path) -> int:
+def high_ram(image: Path) -> int:
     """There is always some, so that DMA needs 64-bit addresses."""
-    # The archive and its unpacked files exist at once; KASAN shadows each window.
-    shadow = options.ranks * WINDOW_SIZE // 8 if options.kernel == "debug" else 0
-    return GIB + 2 * image.stat().st_size // GIB * GIB + shadow
+    # The archive and its unpacked files exist at once.
+    return GIB + 2 * image.stat().st_size // GIB * GIB
 
 
 def affinity_table(options: Options, high: int) -> bytes:
@@ -111,7 +110,7 @@ def kernel_command_line(options: Options) -> str:
 
 def arguments(options: Options, kernel: Path, image: Path) -> list[str]:
     """QEMU must run in the directory of `image`."""
-    high = high_ram(options, image)
+    high = high_ram(image)
     result = [
         "-nodefaults", "-no-user-config", "-no-reboot", "-display", "none",
         "-L", "/usr/share/qemu", "-L", "/usr/share/seabios",
