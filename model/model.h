@@ -38,7 +38,7 @@ void dpu_pool_destroy(struct dpu_pool *pool);
  * @serial: the DIMM's serial number
  * @pool: where the DPUs run
  * @event: optional; the last running DPU has stopped, or one has faulted. It is called from a
- *         thread of the pool or from dpu_model_help(), with no lock of the model held.
+ *         thread of the pool or from dpu_model_help(), and must not call the model.
  * @context: for @event
  */
 struct dpu_model_config {

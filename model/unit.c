@@ -27,7 +27,8 @@ void dpu_unit_lock(struct dpu_unit *unit)
 	atomic_fetch_sub(&unit->waiters, 1);
 }
 
-bool dpu_unit_unlock(struct dpu_unit *unit)
+/* Returns whether the core has become able to run. */
+static bool publish_state(struct dpu_unit *unit)
 {
 	bool halted = dpu_core_faults(unit->core)->halted;
 	bool running = dpu_core_running(unit->core);
@@ -38,8 +39,15 @@ bool dpu_unit_unlock(struct dpu_unit *unit)
 	publish(&model->halted, bit, halted);
 	publish(&model->running, bit, running);
 	changed = publish(&model->active, bit, running && !halted);
-	pthread_mutex_unlock(&unit->lock);
 	return changed && running && !halted;
+}
+
+bool dpu_unit_unlock(struct dpu_unit *unit)
+{
+	bool started = publish_state(unit);
+
+	pthread_mutex_unlock(&unit->lock);
+	return started;
 }
 
 static bool is_active(const struct dpu_unit *unit)
@@ -50,7 +58,6 @@ static bool is_active(const struct dpu_unit *unit)
 static void run_slice(struct dpu_unit *unit)
 {
 	struct dpu_model *model = unit->model;
-	bool faulted = false;
 
 	/* A mutex is not fair: taken again at once, it would starve a waiting command. */
 	while (atomic_load(&unit->waiters))
@@ -58,12 +65,13 @@ static void run_slice(struct dpu_unit *unit)
 	pthread_mutex_lock(&unit->lock);
 	if (is_active(unit)) {
 		dpu_core_run(unit->core, SLICE);
-		faulted = dpu_core_faults(unit->core)->halted;
+		publish_state(unit);
+		/* Under the lock, so that the event comes before any later command to this DPU. */
+		if (model->config.event &&
+		    (dpu_core_faults(unit->core)->halted || !atomic_load(&model->active)))
+			model->config.event(model->config.context);
 	}
-	dpu_unit_unlock(unit);
-
-	if (model->config.event && (faulted || !atomic_load(&model->active)))
-		model->config.event(model->config.context);
+	pthread_mutex_unlock(&unit->lock);
 }
 
 static bool run_turn(struct dpu_job *job, bool briefly)
