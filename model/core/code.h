@@ -11,8 +11,9 @@ struct dpu_op;
  * Executes @op and tail-calls the handler of the next, so that these six stay in host registers.
  * Returns what dpu_threaded_run() does.
  */
-typedef bool dpu_handler(const struct dpu_op *op, struct dpu_thread *thread, struct dpu_core *core,
-			 intptr_t deadline, u32 result, u32 carry);
+typedef enum dpu_outcome dpu_handler(const struct dpu_op *op, struct dpu_thread *thread,
+				     struct dpu_core *core, intptr_t deadline, u32 result,
+				     u32 carry);
 
 /**
  * struct dpu_op - an instruction as threaded code
@@ -20,6 +21,7 @@ typedef bool dpu_handler(const struct dpu_op *op, struct dpu_thread *thread, str
  * @target: of a jump
  * @offset: of a load or store
  * @immediate: the second source is this ORed with register @rb; one of them is usually 0
+ * @pc: its index in IRAM
  * @rc: the destination; DPU_REG_DISCARD if there is none
  * @ra: the first source
  * @rb: see @immediate
@@ -32,6 +34,7 @@ struct dpu_op {
 		u32 offset;
 	};
 	u32 immediate;
+	u16 pc;
 	u8 rc;
 	u8 ra;
 	u8 rb;
@@ -80,9 +83,11 @@ void dpu_find_spins(struct dpu_code *code);
 void dpu_translate(struct dpu_code *code);
 
 /*
- * Runs @thread and counts down @core->turn_left. Returns true after the jump that ends its turn,
- * and false before an instruction that it leaves to the executor.
+ * Runs @thread and counts down @core->turn_left. Returns DPU_JUMPED or DPU_SPUN at the end of its
+ * turn, and DPU_WENT_ON before an instruction that it leaves to the executor.
  */
-bool dpu_threaded_run(struct dpu_core *core, struct dpu_thread *thread);
+enum dpu_outcome dpu_threaded_run(struct dpu_core *core, struct dpu_thread *thread);
+/* Executes one instruction, or returns false if it leaves that to the executor. */
+bool dpu_threaded_step(struct dpu_core *core, struct dpu_thread *thread);
 
 #endif

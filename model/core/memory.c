@@ -81,12 +81,13 @@ static bool dma_allowed(const struct dpu_core *core, bool to_iram, const struct 
 	return true;
 }
 
+/* GCC makes a memcpy() of bounded size into `rep movs`, which is slow to start. */
 static void read_mram(const struct dpu_core_config *config, u32 address, void *data, u32 size)
 {
 	if (config->window)
 		dpu_lane_read(config->mram, config->dpu, address, data, size);
 	else
-		memcpy(data, config->mram + address, size);
+		memmove(data, config->mram + address, size);
 }
 
 static void write_mram(const struct dpu_core_config *config, u32 address, const void *data,
@@ -95,7 +96,7 @@ static void write_mram(const struct dpu_core_config *config, u32 address, const 
 	if (config->window)
 		dpu_lane_write(config->mram, config->dpu, address, data, size);
 	else
-		memcpy(config->mram + address, data, size);
+		memmove(config->mram + address, data, size);
 }
 
 static void load_instructions(struct dpu_core *core, const struct dpu_dma *dma)

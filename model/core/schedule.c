@@ -198,6 +198,10 @@ static __always_inline void take_exact_turn(struct dpu_core *core)
 	machine->counts.cycles = now + 1;
 	machine->timing.issue_at = now + 1;
 	thread->ready_at = now + PIPELINE_DEPTH;
+	if (!core->observed && dpu_threaded_step(core, thread)) {
+		queue_append(&machine->ready, thread->id);
+		return;
+	}
 	requeue(core, thread, execute_next(core, thread));
 	if (!dpu_running_threads(core))
 		machine->counts.cycles = thread->ready_at;
@@ -207,8 +211,8 @@ static __always_inline void take_exact_turn(struct dpu_core *core)
  * The fast schedule lets turns overlap in time. One ends when both the thread, at its own pace,
  * and the pipeline, which takes the turns one after another, are through its instructions.
  */
-static void estimate_cycles(struct dpu_machine *machine, struct dpu_thread *thread,
-			    u32 instructions)
+static __always_inline void estimate_cycles(struct dpu_machine *machine, struct dpu_thread *thread,
+					    u32 instructions)
 {
 	struct dpu_timing *timing = &machine->timing;
 
@@ -219,7 +223,8 @@ static void estimate_cycles(struct dpu_machine *machine, struct dpu_thread *thre
 	no_sooner_than(&machine->counts.cycles, thread->ready_at);
 }
 
-static enum dpu_outcome run_quantum(struct dpu_core *core, struct dpu_thread *thread)
+static __always_inline enum dpu_outcome run_quantum(struct dpu_core *core,
+						    struct dpu_thread *thread)
 {
 	struct dpu_machine *machine = &core->machine;
 	u64 since_wake = machine->counts.instructions - machine->timing.last_wake;
@@ -229,9 +234,10 @@ static enum dpu_outcome run_quantum(struct dpu_core *core, struct dpu_thread *th
 	do {
 		int left = core->turn_left;
 
-		if (!core->observed && dpu_threaded_run(core, thread)) {
+		outcome = core->observed ? DPU_WENT_ON : dpu_threaded_run(core, thread);
+		if (outcome != DPU_WENT_ON) {
 			estimate_cycles(machine, thread, left - core->turn_left);
-			return DPU_JUMPED;
+			return outcome;
 		}
 		core->turn_left--;
 		estimate_cycles(machine, thread, left - core->turn_left);
@@ -241,7 +247,7 @@ static enum dpu_outcome run_quantum(struct dpu_core *core, struct dpu_thread *th
 }
 
 /* When every thread that is ready has just spun, nothing will happen until a transfer ends. */
-static void skip_spinning(struct dpu_machine *machine, enum dpu_outcome outcome)
+static __always_inline void skip_spinning(struct dpu_machine *machine, enum dpu_outcome outcome)
 {
 	struct dpu_timing *timing = &machine->timing;
 
@@ -251,7 +257,7 @@ static void skip_spinning(struct dpu_machine *machine, enum dpu_outcome outcome)
 			       machine->threads[queue_first(&machine->in_dma)].ready_at);
 }
 
-static void take_fast_turn(struct dpu_core *core, bool one_instruction)
+static __always_inline void take_fast_turn(struct dpu_core *core, bool one_instruction)
 {
 	struct dpu_machine *machine = &core->machine;
 	struct dpu_thread *thread = take_next_thread(machine);
@@ -269,9 +275,12 @@ static void take_fast_turn(struct dpu_core *core, bool one_instruction)
 	skip_spinning(machine, outcome);
 }
 
-static bool can_run(const struct dpu_core *core)
+static __always_inline bool can_run(const struct dpu_core *core)
 {
-	return !core->machine.faults.halted && dpu_running_threads(core);
+	const struct dpu_machine *machine = &core->machine;
+
+	return !machine->faults.halted &&
+	       (queue_length(&machine->ready) || queue_length(&machine->in_dma));
 }
 
 void dpu_core_run(struct dpu_core *core, u32 budget)

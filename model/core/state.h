@@ -157,7 +157,7 @@ enum dpu_outcome {
 	DPU_WENT_ON,
 	/* Also from the last instruction of IRAM to the first. */
 	DPU_JUMPED,
-	/* These end a turn. Only the schedule can tell a spin from another jump. */
+	/* These end a turn. The executor does not tell a spin from another jump. */
 	DPU_SPUN,
 	DPU_STARTED_DMA,
 	DPU_STOPPED,

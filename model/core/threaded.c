@@ -28,48 +28,55 @@ struct form {
 	u8 condition;
 };
 
-static __always_inline bool go_to(struct run run, const struct dpu_op *op)
+static __always_inline enum dpu_outcome go_to(struct run run, const struct dpu_op *op)
 {
 	return op->run(op, run.thread, run.core, run.deadline, run.flags.result, run.flags.carry);
 }
 
-static __always_inline void save(struct run run)
+/* Brings the thread up to date, to go on at @run.op. */
+static __always_inline enum dpu_outcome finish(struct run run, enum dpu_outcome outcome)
 {
 	run.thread->flags = run.flags;
-	run.thread->pc = run.op - run.core->code->ops;
+	run.thread->pc = run.op->pc;
 	run.core->turn_left = (run.deadline - (intptr_t)run.op) / (intptr_t)sizeof(*run.op);
+	return outcome;
 }
 
-static __attribute__((__noinline__)) bool leave(const struct dpu_op *op, struct dpu_thread *thread,
-						struct dpu_core *core, intptr_t deadline,
-						u32 result, u32 carry)
+/* These two are out of line, so that a handler has no more than a jump for them. */
+static __attribute__((__noinline__)) enum dpu_outcome
+leave(const struct dpu_op *op, struct dpu_thread *thread, struct dpu_core *core, intptr_t deadline,
+      u32 result, u32 carry)
 {
 	struct run run = { op, thread, core, deadline, { result, carry } };
 
-	save(run);
-	return false;
+	return finish(run, DPU_WENT_ON);
 }
 
-static __attribute__((__noinline__)) bool end_turn(const struct dpu_op *op,
-						   struct dpu_thread *thread, struct dpu_core *core,
-						   intptr_t deadline, u32 result, u32 carry)
+static __attribute__((__noinline__)) enum dpu_outcome
+end_turn(const struct dpu_op *op, struct dpu_thread *thread, struct dpu_core *core,
+	 intptr_t deadline, u32 result, u32 carry)
 {
 	struct run run = { op, thread, core, deadline, { result, carry } };
 
-	save(run);
-	return true;
+	return finish(run, DPU_JUMPED);
 }
 
-static __always_inline bool exit_by(dpu_handler *handler, struct run run)
+static __always_inline enum dpu_outcome exit_by(dpu_handler *handler, struct run run)
 {
 	return handler(run.op, run.thread, run.core, run.deadline, run.flags.result,
 		       run.flags.carry);
 }
 
-static __always_inline bool jump(struct run run, const struct dpu_op *target)
+static __always_inline struct run after_jump(struct run run, const struct dpu_op *target)
 {
 	run.deadline += (intptr_t)target - (intptr_t)(run.op + 1);
 	run.op = target;
+	return run;
+}
+
+static __always_inline enum dpu_outcome jump(struct run run, const struct dpu_op *target)
+{
+	run = after_jump(run, target);
 	if (__builtin_expect((intptr_t)target >= run.deadline, 0))
 		return exit_by(end_turn, run);
 	return go_to(run, target);
@@ -80,7 +87,7 @@ static __always_inline u32 operand_b(struct run run)
 	return run.thread->r[run.op->rb] | run.op->immediate;
 }
 
-static __always_inline bool run_computation(struct run run, struct form form)
+static __always_inline enum dpu_outcome run_computation(struct run run, struct form form)
 {
 	const struct dpu_op *op = run.op;
 	u32 *r = run.thread->r;
@@ -99,7 +106,7 @@ static __always_inline bool run_computation(struct run run, struct form form)
 	return go_to(run, op + 1);
 }
 
-static __always_inline bool run_access(struct run run, struct form form)
+static __always_inline enum dpu_outcome run_access(struct run run, struct form form)
 {
 	const struct dpu_op *op = run.op;
 	u32 *r = run.thread->r;
@@ -118,31 +125,33 @@ static __always_inline bool run_access(struct run run, struct form form)
 	return go_to(run, op + 1);
 }
 
-static __always_inline bool run_call(struct run run)
+static __always_inline enum dpu_outcome run_call(struct run run)
 {
 	const struct dpu_code *code = run.core->code;
 	u32 pc = (run.thread->r[run.op->ra] + operand_b(run)) & DPU_PC_MASK;
 
 	if (pc >= code->length)
 		return exit_by(leave, run);
-	run.thread->r[run.op->rc] = run.op + 1 - code->ops;
+	run.thread->r[run.op->rc] = run.op->pc + 1;
 	return jump(run, &code->ops[pc]);
 }
 
-/* The condition is nz. An acquire that would jump is left to the executor, as it may be a spin. */
-static __always_inline bool run_atomic(struct run run, bool acquire)
+/* The condition is nz, and an acquire is a spin. */
+static __always_inline enum dpu_outcome run_atomic(struct run run, bool acquire)
 {
 	u32 sum = run.thread->r[run.op->ra] + run.op->immediate;
 	bool *bit = &run.core->machine.atomic_bits[dpu_atomic_index(run.core, sum)];
 
-	if (acquire && *bit)
-		return exit_by(leave, run);
 	run.flags.result = *bit;
 	*bit = acquire;
-	return run.flags.result ? jump(run, run.op->target) : go_to(run, run.op + 1);
+	if (!run.flags.result)
+		return go_to(run, run.op + 1);
+	if (acquire)
+		return finish(after_jump(run, run.op->target), DPU_SPUN);
+	return jump(run, run.op->target);
 }
 
-static __always_inline bool run_form(struct run run, struct form form)
+static __always_inline enum dpu_outcome run_form(struct run run, struct form form)
 {
 	if (form.opcode <= DPU_OP_SWAPD)
 		return run_computation(run, form);
@@ -154,8 +163,8 @@ static __always_inline bool run_form(struct run run, struct form form)
 }
 
 /* All the steps of a multiplication, up to the one that finds no bit left and jumps out. */
-static bool multiply(const struct dpu_op *op, struct dpu_thread *thread, struct dpu_core *core,
-		     intptr_t deadline, u32 result, u32 carry)
+static enum dpu_outcome multiply(const struct dpu_op *op, struct dpu_thread *thread,
+				 struct dpu_core *core, intptr_t deadline, u32 result, u32 carry)
 {
 	struct run run = { op, thread, core, deadline, { result, carry } };
 	u32 *pair = &thread->r[op->rc];
@@ -214,9 +223,9 @@ static bool multiply(const struct dpu_op *op, struct dpu_thread *thread, struct 
 	{ DPU_OP_##opcode, DPU_DEST_##destination, DPU_ACTION_##action, DPU_CC_##condition }
 
 #define DEFINE_HANDLER(o, d, a, c) \
-	static bool run_##o##_##d##_##a##_##c(const struct dpu_op *op, struct dpu_thread *thread, \
-					      struct dpu_core *core, intptr_t deadline, \
-					      u32 result, u32 carry) \
+	static enum dpu_outcome run_##o##_##d##_##a##_##c( \
+		const struct dpu_op *op, struct dpu_thread *thread, struct dpu_core *core, \
+		intptr_t deadline, u32 result, u32 carry) \
 	{ \
 		struct run run = { op, thread, core, deadline, { result, carry } }; \
 		struct form form = FORM(o, d, a, c); \
@@ -279,6 +288,7 @@ static struct dpu_op translate(const struct dpu_code *code, u32 pc)
 	u32 target = insn->action == DPU_ACTION_JUMP ? insn->target & DPU_PC_MASK : 0;
 	struct dpu_op op = {
 		.run = leave,
+		.pc = pc,
 		.immediate = insn->rb == DPU_REG_IMMEDIATE ? insn->immediate : 0,
 		.rc = insn->destination == DPU_DEST_NONE ? DPU_REG_DISCARD : insn->rc,
 		.ra = insn->ra,
@@ -287,7 +297,7 @@ static struct dpu_op translate(const struct dpu_code *code, u32 pc)
 	};
 
 	if (insn->bounded || insn->big_endian || target >= code->length ||
-	    (code->decoded[pc].spins && insn->opcode != DPU_OP_ACQUIRE) ||
+	    code->decoded[pc].spins != (insn->opcode == DPU_OP_ACQUIRE) ||
 	    (code->can_wrap && pc + 1 == code->length))
 		return op;
 
@@ -305,13 +315,27 @@ void dpu_translate(struct dpu_code *code)
 		code->ops[pc] = translate(code, pc);
 }
 
-bool dpu_threaded_run(struct dpu_core *core, struct dpu_thread *thread)
+enum dpu_outcome dpu_threaded_run(struct dpu_core *core, struct dpu_thread *thread)
 {
 	struct run run = { .thread = thread, .core = core, .flags = thread->flags };
 
 	if (thread->pc >= core->code->length)
-		return false;
+		return DPU_WENT_ON;
 	run.op = &core->code->ops[thread->pc];
 	run.deadline = (intptr_t)run.op + core->turn_left * (intptr_t)sizeof(*run.op);
 	return go_to(run, run.op);
+}
+
+bool dpu_threaded_step(struct dpu_core *core, struct dpu_thread *thread)
+{
+	/* Whether it goes on or jumps, a copy of the instruction is followed by an exit. */
+	struct run run = { NULL, thread, core, INTPTR_MIN / 2, thread->flags };
+	struct dpu_op ops[2];
+
+	if (thread->pc >= core->code->length || core->code->ops[thread->pc].run == multiply)
+		return false;
+	ops[0] = core->code->ops[thread->pc];
+	ops[1].run = end_turn;
+	ops[1].pc = thread->pc + 1;
+	return go_to(run, ops) != DPU_WENT_ON;
 }
