@@ -158,7 +158,7 @@ static __vector_inline void move_burst(const struct dpu_strip *strip, u32 from, 
 	for (u32 offset = from; offset < to; offset += VECTOR_SIZE) {
 		if (strip->prefetch && !(offset % DPU_LINE_SIZE))
 			unrolled_for(lane, 8)
-				__builtin_prefetch(strip->ahead[lane] + offset, 0, 2);
+				__builtin_prefetch(strip->ahead[lane] + offset);
 		if (write)
 			write_step(strip, offset);
 		else

@@ -21,42 +21,68 @@
 #define SHORT_BLOCK 1024
 
 /**
- * struct group - one or two neighbouring members, within one run
- * @strips: what the engine is given
- * @count: of @strips
- * @cursors: of the lanes of @strips; an empty list for a lane that takes no part. They are
- *           copies, since those of other threads are in the same cache lines.
+ * struct lane - a cursor, in the form that is quickest to advance
+ * @data: the next byte, or NULL at the end of the list
+ * @room: bytes from there to the end of its block; never 0 between two moves
+ * @next: the block after that one
+ * @end: of the list
  */
-struct group {
-	struct dpu_strip strips[GROUP_SIZE];
-	unsigned int count;
-	struct dpu_cursor cursors[GROUP_SIZE][DPU_NR_CIS];
+struct lane {
+	u8 *data;
+	u32 room;
+	const struct dpu_block *next;
+	const struct dpu_block *end;
 };
 
-/* Steps over used and empty blocks. Returns NULL at the end of the list. */
-static u8 *cursor_data(struct dpu_cursor *cursor)
+/* One or two neighbouring members, within one run. Lanes that take no part have empty lists. */
+struct group {
+	struct dpu_strip strips[GROUP_SIZE];
+	struct lane lanes[GROUP_SIZE][DPU_NR_CIS];
+	unsigned int count;
+};
+
+/* Steps over @size bytes, at most @lane->room, and then over empty blocks. */
+static inline void lane_advance(struct lane *lane, u32 size)
 {
-	for (; cursor->block != cursor->end; cursor->block++, cursor->offset = 0)
-		if (cursor->offset < cursor->block->length)
-			return cursor->block->data + cursor->offset;
-	return NULL;
+	if (size < lane->room) {
+		lane->data = lane->data ? lane->data + size : NULL;
+		lane->room -= size;
+		return;
+	}
+	do {
+		if (lane->next == lane->end) {
+			lane->data = NULL;
+			lane->room = U32_MAX;
+			return;
+		}
+		lane->data = lane->next->data;
+		lane->room = lane->next++->length;
+	} while (!lane->room);
 }
 
-/* What is left of the block that cursor_data() has found. */
-static u32 cursor_room(const struct dpu_cursor *cursor)
+static void lane_from_cursor(struct lane *lane, const struct dpu_cursor *cursor)
 {
-	return cursor->block->length - cursor->offset;
+	*lane = (struct lane){ NULL, 0, cursor->block, cursor->end };
+	if (lane->next != lane->end) {
+		lane->data = lane->next->data;
+		lane->room = lane->next++->length;
+	}
+	lane_advance(lane, cursor->offset);
 }
 
-static void cursor_copy(struct dpu_cursor *cursor, u8 *stage, u32 size, bool to_stage)
+static void lane_to_cursor(const struct lane *lane, struct dpu_cursor *cursor)
 {
-	u8 *data;
+	cursor->block = lane->data ? lane->next - 1 : lane->end;
+	cursor->offset = lane->data ? cursor->block->length - lane->room : 0;
+}
 
-	while (size && (data = cursor_data(cursor))) {
-		u32 part = min_t(u32, size, cursor_room(cursor));
+static void lane_copy(struct lane *lane, u8 *stage, u32 size, bool to_stage)
+{
+	while (size && lane->data) {
+		u32 part = min_t(u32, size, lane->room);
 
-		memcpy(to_stage ? stage : data, to_stage ? data : stage, part);
-		cursor->offset += part;
+		memcpy(to_stage ? stage : lane->data, to_stage ? lane->data : stage, part);
+		lane_advance(lane, part);
 		stage += part;
 		size -= part;
 	}
@@ -110,7 +136,7 @@ static void init_group(struct group *group, const struct dpu_window *window,
 
 	group->count = 0;
 	dpu_for_each_bit(member, members) {
-		struct dpu_cursor *cursors = group->cursors[group->count];
+		struct lane *lanes = group->lanes[group->count];
 		struct dpu_strip *strip = &group->strips[group->count++];
 
 		strip->lines = window->base + dpu_window_offset(member, address);
@@ -118,7 +144,9 @@ static void init_group(struct group *group, const struct dpu_window *window,
 		for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
 			unsigned int dpu = dpu_number(ci, member);
 
-			cursors[ci] = transfer->dpus >> dpu & 1 ? transfer->cursors[dpu] : empty;
+			lane_from_cursor(&lanes[ci], transfer->dpus >> dpu & 1 ?
+							     &transfer->cursors[dpu] :
+							     &empty);
 		}
 	}
 }
@@ -130,31 +158,34 @@ static void return_cursors(const struct group *group, struct dpu_transfer *trans
 	dpu_for_each_bit(dpu, transfer->dpus & dpu_lines(members)) {
 		bool second = members & (BIT(dpu_member_of(dpu)) - 1);
 
-		transfer->cursors[dpu] = group->cursors[second][dpu_ci_of(dpu)];
+		lane_to_cursor(&group->lanes[second][dpu_ci_of(dpu)], &transfer->cursors[dpu]);
 	}
 }
 
-/* Points each lane at its cursor. Returns how much of @size is contiguous in all of them. */
-static u32 aim_strip(struct dpu_strip *strip, struct dpu_cursor *cursors, u32 size)
+/*
+ * Advances the lanes by @moved bytes, and points the strips at them. Returns how much of @size is
+ * contiguous in all of them.
+ */
+static u32 aim_group(struct group *group, u32 moved, u32 size)
 {
-	bool prefetch = false;
+	u32 room = U32_MAX;
 
-	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
-		struct dpu_cursor *cursor = &cursors[ci];
-		u8 *data = cursor_data(cursor);
+	for (unsigned int i = 0; i < group->count; i++) {
+		struct dpu_strip *strip = &group->strips[i];
 
-		strip->host[ci] = data;
-		strip->ahead[ci] = (const u8 *)strip;
-		if (!data)
-			continue;
-		size = min_t(u32, size, cursor_room(cursor));
-		if (cursor->block->length <= SHORT_BLOCK && cursor->block + 1 < cursor->end) {
-			strip->ahead[ci] = cursor->block[1].data + cursor->offset;
-			prefetch = true;
+#pragma GCC unroll 8
+		for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
+			struct lane *lane = &group->lanes[i][ci];
+
+			lane_advance(lane, moved);
+			strip->host[ci] = lane->data;
+			strip->ahead[ci] = lane->next != lane->end ? lane->next->data : (u8 *)lane;
+			room = min_t(u32, room, lane->room);
 		}
 	}
-	strip->prefetch = prefetch;
-	return size;
+	for (unsigned int i = 0; i < group->count; i++)
+		group->strips[i].prefetch = room <= SHORT_BLOCK && room < size;
+	return min_t(u32, room, size);
 }
 
 /* Moves @size bytes of each lane, and leaves the strips at the lines that follow. */
@@ -171,15 +202,6 @@ static void run_engine(const struct dpu_copy_engine *engine, enum dpu_move move,
 		strips[i].lines += DPU_SPAN(size);
 }
 
-static void move_direct(const struct dpu_copy_engine *engine, enum dpu_move move,
-			struct group *group, u32 size)
-{
-	run_engine(engine, move, group->strips, group->count, size);
-	/* At the end of its list, the offset of a cursor means nothing. */
-	for_each_lane(group, i, ci)
-		group->cursors[i][ci].offset += size;
-}
-
 /* Moves at most STAGE_SIZE bytes, in which the block of some lane ends. */
 static void move_staged(const struct dpu_copy_engine *engine, enum dpu_move move,
 			struct group *group, u32 size)
@@ -187,20 +209,20 @@ static void move_staged(const struct dpu_copy_engine *engine, enum dpu_move move
 	u8 stage[GROUP_SIZE][DPU_NR_CIS][STAGE_SIZE];
 
 	for_each_lane(group, i, ci) {
-		struct dpu_cursor *cursor = &group->cursors[i][ci];
+		struct lane *lane = &group->lanes[i][ci];
 
-		if (!group->strips[i].host[ci] || cursor_room(cursor) >= size) {
-			cursor->offset += size;
+		if (lane->room >= size) {
+			lane_advance(lane, size);
 			continue;
 		}
 		group->strips[i].host[ci] = stage[i][ci];
 		if (move == DPU_MOVE_WRITE)
-			cursor_copy(cursor, stage[i][ci], size, true);
+			lane_copy(lane, stage[i][ci], size, true);
 	}
 	run_engine(engine, move, group->strips, group->count, size);
 	for_each_lane(group, i, ci)
 		if (move == DPU_MOVE_READ && group->strips[i].host[ci] == stage[i][ci])
-			cursor_copy(&group->cursors[i][ci], stage[i][ci], size, false);
+			lane_copy(&group->lanes[i][ci], stage[i][ci], size, false);
 }
 
 static void move_group(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
@@ -208,20 +230,19 @@ static void move_group(const struct dpu_window *window, struct dpu_transfer *tra
 {
 	enum dpu_move move = transfer->to_mram ? DPU_MOVE_WRITE : DPU_MOVE_READ;
 	struct group group;
+	u32 part;
 
 	init_group(&group, window, transfer, members, address);
-	for (u32 part; size; size -= part) {
-		part = size;
-		for (unsigned int i = 0; i < group.count; i++)
-			part = aim_strip(&group.strips[i], group.cursors[i], part);
-		if (part < size)
-			part &= -window->engine->step;
-		if (part) {
-			move_direct(window->engine, move, &group, part);
-		} else {
-			part = min_t(u32, size, STAGE_SIZE);
+	for (part = aim_group(&group, 0, size); size;) {
+		u32 direct = part < size ? part & -window->engine->step : size;
+
+		part = direct ?: min_t(u32, size, STAGE_SIZE);
+		if (direct)
+			run_engine(window->engine, move, group.strips, group.count, part);
+		else
 			move_staged(window->engine, move, &group, part);
-		}
+		size -= part;
+		part = aim_group(&group, direct, size);
 	}
 	return_cursors(&group, transfer, members);
 }

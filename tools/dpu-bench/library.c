@@ -80,13 +80,11 @@ static void library_spoil(struct transfer *transfer)
 static bool get_block(struct sg_block_info *info, u32 dpu, u32 block, void *arguments)
 {
 	const struct transfer *transfer = arguments;
-	u64 offset = (u64)block * transfer->block_size;
+	s64 left = transfer->route->size - (s64)block * transfer->block_size;
 
-	if (offset >= transfer->route->size)
-		return false;
 	info->addr = host_block(transfer, dpu, block);
-	info->length = min_t(u64, transfer->block_size, transfer->route->size - offset);
-	return true;
+	info->length = min_t(s64, transfer->block_size, left);
+	return left > 0;
 }
 
 static void library_move(struct transfer *transfer)

@@ -25,7 +25,7 @@ struct place {
 enum shape {
 	SHAPE_PLAIN,
 	SHAPE_BROADCAST,
-	/* Blocks in each DPU's own buffer, a cache line apart. */
+	/* The buffers of a plain transfer, cut into blocks. */
 	SHAPE_SCATTER,
 	/* Blocks of one array, dealt to the DPUs in turn. */
 	SHAPE_INTERLEAVED,

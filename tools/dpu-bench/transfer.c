@@ -113,27 +113,25 @@ static void take_ranks(const struct test *test, struct transfer *transfers, unsi
 static void take_host_memory(struct transfer *transfer)
 {
 	const struct route *route = transfer->route;
-	size_t nr_blocks, end;
+	size_t size;
 	u8 *pages;
 
 	transfer->block_size = has_blocks(route) ? settings.block_bytes : route->size;
-	nr_blocks = DIV_ROUND_UP(route->size, transfer->block_size);
-	if (route->shape == SHAPE_PLAIN) {
-		transfer->stride = DIV_ROUND_UP(route->size, DPU_LINE_SIZE) * DPU_LINE_SIZE;
-	} else if (route->shape == SHAPE_SCATTER) {
-		transfer->block_stride = transfer->block_size + DPU_LINE_SIZE;
-		transfer->stride = nr_blocks * transfer->block_stride;
+	transfer->block_stride = transfer->block_size;
+	transfer->stride = DIV_ROUND_UP(route->size, DPU_LINE_SIZE) * DPU_LINE_SIZE;
+	size = transfer->stride * transfer->nr_dpus;
+	if (route->shape == SHAPE_BROADCAST) {
+		transfer->stride = 0;
+		size = route->size;
 	} else if (route->shape == SHAPE_INTERLEAVED) {
 		transfer->stride = transfer->block_size;
-		transfer->block_stride = transfer->stride * transfer->nr_dpus;
+		transfer->block_stride *= transfer->nr_dpus;
+		size = DIV_ROUND_UP(route->size, transfer->block_size) * transfer->block_stride;
 	}
-	end = (transfer->nr_dpus - 1) * transfer->stride +
-	      (nr_blocks - 1) * transfer->block_stride + transfer->block_size;
-	/* "stream" copies whole lines. */
-	transfer->host_size = end + DPU_LINE_SIZE;
 
-	pages = map_pages(settings.byte_offset + transfer->host_size);
-	bind_to_node(pages, settings.byte_offset + transfer->host_size, host_end(route).number);
+	transfer->host_size = settings.byte_offset + size;
+	pages = map_pages(transfer->host_size);
+	bind_to_node(pages, transfer->host_size, host_end(route).number);
 	transfer->host = pages + settings.byte_offset;
 }
 
@@ -147,10 +145,9 @@ static void check_memory(const struct test *test)
 		bool in_ram = topology.simulated || route->executor->kind == EXECUTOR_BASELINE;
 		u64 host = route->shape == SHAPE_BROADCAST ? 0 : route->size;
 
-		/* Each block also has an entry in the library's list, and perhaps a gap. */
+		/* Each block also has an entry in the library's list. */
 		if (has_blocks(route))
-			host += route->size / settings.block_bytes *
-				(sizeof(struct dpu_block) + DPU_LINE_SIZE);
+			host += route->size / settings.block_bytes * sizeof(struct dpu_block);
 		need += (host + (in_ram ? route->size : 0)) * route->ranks * DPU_NR_DPUS;
 	}
 	if (need > have)
@@ -188,8 +185,7 @@ void close_transfers(const struct test *test, struct transfer *transfers)
 	for (struct transfer *transfer = transfers; transfer < transfers + test->nr_routes;
 	     transfer++) {
 		if (transfer->host)
-			munmap(transfer->host - settings.byte_offset,
-			       settings.byte_offset + transfer->host_size);
+			munmap(transfer->host - settings.byte_offset, transfer->host_size);
 		if (transfer->window)
 			munmap(transfer->window, DPU_WINDOW_SIZE);
 		if (transfer->allocation && !--transfer->allocation->users) {

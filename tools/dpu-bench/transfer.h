@@ -29,7 +29,7 @@ struct allocation {
  * @allocation: its ranks, or NULL for a baseline
  * @window: what a baseline has instead
  * @host: its host memory, after BYTE_OFFSET; NULL for a program
- * @host_size: of that memory
+ * @host_size: of that memory, with BYTE_OFFSET
  * @stride: from the first byte of one DPU to that of the next
  * @block_size: of the pieces that each DPU's bytes are in; all but the last are full
  * @block_stride: from one of them to the next

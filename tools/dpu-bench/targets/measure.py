@@ -86,7 +86,9 @@ def transfer_figures(build: Path) -> Iterator[Figure]:
     yield from compare("broadcast / write", "256K", f"{WRITE} broadcast", WRITE, 1)
     for name, route in ("write", WRITE), ("read", READ):
         other = route.replace("M0", "M1")
-        yield from compare(f"scatter-gather / plain {name}", "4K 64K 2M", f"{route} sg", route, 0.7)
+        for layout, option in ("same buffers", "sg"), ("interleaved", "interleaved"):
+            what = f"scatter-gather / plain {name}, {layout}"
+            yield from compare(what, "4K 64K 1M", f"{route} {option}", route, 0.7)
         yield from compare(f"4 threads / 1, {name}", "4K", f"{route} threads=4", other, 0.95)
         yield from compare(f"4 threads / 1, {name}", "2M", f"{route} threads=4", other, 1)
         ranks = route.replace("M0", "M*") + " ranks=2"
