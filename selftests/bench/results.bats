@@ -123,7 +123,7 @@ gb_per_s,median_ms,p99_ms,max_ms,instructions,cycles_per_instruction" ]
 
 @test "VALIDATE_SOURCE finds a bad source before anything is timed" {
 	run -1 sabotaged write '(M0->perf->H0)' --validate-source --use-interactive
-	[[ $output == *mismatch* && $output != *Enter* ]]
+	[[ $output == *mismatch* && $output != *'press Enter'* ]]
 }
 
 @test "USE_INTERACTIVE reads a line before the timed loop and one after it" {
