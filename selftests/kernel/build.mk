@@ -11,7 +11,7 @@ KSELFTEST_HARNESS := $(KSELFTEST_DIR)/include/kselftest_harness.h
 KSELFTEST_CFLAGS := -isystem $(KSELFTEST_DIR)/include -Wno-missing-prototypes -O0
 
 .PHONY: kselftests
-kselftests: $(KSELFTEST_PROGRAMS) $(KSELFTEST_DIR)/bin/compat
+kselftests: $(KSELFTEST_PROGRAMS) $(KSELFTEST_DIR)/bin/compat $(RAW_IOCTL)
 lint-builds: kselftests
 
 $(KSELFTEST_HARNESS):

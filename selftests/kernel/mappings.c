@@ -94,6 +94,23 @@ TEST_F(opened, odd_and_split_mappings_show_the_same_memory)
 	EXPECT_EQ(SIGSEGV, try_load(whole + offset + PAGE));
 }
 
+/* Linux copies a huge entry without its lock, so a fork() could undo a revocation. */
+TEST_F(opened, a_child_inherits_no_huge_page)
+{
+	s64 faults = counter("huge_faults");
+	u8 *window;
+	pid_t child;
+
+	ASSERT_EQ(0, map_window(open_dax(0), 0, DPU_WINDOW_SIZE, &window));
+	ASSERT_EQ(0, madvise(window, DPU_WINDOW_SIZE, MADV_KEEPONFORK));
+	ASSERT_EQ(0, try_load(window));
+	child = spawn();
+	if (!child)
+		_exit(try_load(window));
+	EXPECT_EQ(0, reap(child));
+	EXPECT_EQ(kernel_is_at_least(6, 12) ? 2 : 0, counter("huge_faults") - faults);
+}
+
 TEST_F(opened, a_mapping_is_left_out_of_core_dumps_and_cannot_grow)
 {
 	const char *flags;

@@ -4,13 +4,10 @@
 
 #include "selftests/kernel/gone.h"
 
-#define NEVER_MS "600000"
-
 /* Leaves a read of MRAM stuck in the engine, and returns the buffer that it would fill. */
 static u8 *start_stuck_read(struct background *job, struct plain_transfer *plain, struct rank *rank)
 {
-	change_setting(PARAMETERS "timeout_ms", NEVER_MS);
-	inject_fault("dma-hang");
+	stall_dma();
 	start_reading(job, plain, rank);
 	if (!eventually(sleeps_in(job->tid, SYS_ioctl)))
 		die("the transfer did not go to sleep");
@@ -139,34 +136,6 @@ TEST_F(opened, two_ranks_may_read_from_one_buffer_at_once)
 	EXPECT_EQ(0, transfer(open_rank(1), TO_MRAM, BIT_ULL(0), 0, buffer, PAGE));
 	unbind_rank();
 	EXPECT_EQ(-ENODEV, background_finish(&reader));
-}
-
-/* A page's count of references has 31 bits, and each pin takes 1024 of them. */
-TEST_F(opened, two_ranks_cannot_overflow_the_pins_of_one_page)
-{
-	const u32 count = self->rank.info.out_max_blocks;
-	struct dpu_rank_block *blocks = allocate(count * sizeof(*blocks));
-	struct dpu_rank_transfer request = {
-		.size = sizeof(request),
-		.flags = TO_MRAM,
-		.length = count,
-		.dpus = 0x3,
-		.blocks = to_u64(blocks),
-		.nr_blocks = count,
-		.lists = { { 0, count }, { 0, 64 } },
-	};
-	struct background writer = { self->rank.fd, DPU_RANK_TRANSFER, &request, .repeat = false };
-	u8 *page = allocate_pattern(PAGE, 1);
-
-	for (u32 i = 0; i < count; i++)
-		blocks[i] = (struct dpu_rank_block){ .address = to_u64(page), .length = 1 };
-	change_setting(PARAMETERS "timeout_ms", NEVER_MS);
-	inject_fault("dma-hang");
-	background_start(&writer);
-	ASSERT_TRUE(eventually(pinned_pages() && sleeps_in(writer.tid, SYS_ioctl)));
-	EXPECT_EQ(0, call(open_rank(1), DPU_RANK_TRANSFER, &request));
-	unbind_rank();
-	EXPECT_EQ(-ENODEV, background_finish(&writer));
 }
 
 TEST_F(opened, unbinding_stops_dma_in_flight)

@@ -172,4 +172,15 @@ TEST_F(opened, information_overwrites_whatever_its_results_held)
 	EXPECT_EQ(BIT(PERF) | BIT(HYBRID) | BIT(SAFE), info.out_allowed_modes);
 }
 
+TEST_F(idle, the_manuals_example_works)
+{
+	FILE *example = popen("exec '" BUILD_DIR "/examples/raw-ioctl/raw-ioctl'", "r");
+	char *output = allocate(PAGE);
+
+	ASSERT_NE(NULL, example);
+	EXPECT_LT(0U, fread(output, 1, PAGE - 1, example));
+	EXPECT_EQ(0, pclose(example));
+	EXPECT_NE(NULL, strstr(output, "holds \"Hello from MRAM\"\n"));
+}
+
 TEST_HARNESS_MAIN

@@ -201,6 +201,17 @@ TEST_F(opened, a_list_that_dpus_share_is_pinned_once)
 	EXPECT_EQ(pinned + 2, pages_ever_pinned());
 }
 
+TEST_F(opened, neighbouring_blocks_in_a_page_share_a_pin)
+{
+	struct layout *layout = new_layout(BIT_ULL(63), 0, 1024);
+	s64 pinned = pages_ever_pinned();
+
+	for (int i = 0; i < 1024; i++)
+		add_block(layout, 63, 7, 1);
+	ASSERT_EQ(0, call(self->rank.fd, DPU_RANK_TRANSFER, &layout->request));
+	EXPECT_EQ(pinned + 2, pages_ever_pinned());
+}
+
 TEST_F(opened, lists_may_overlap_in_part)
 {
 	struct layout *layout = new_layout(self->rank.dpus, 0x100, 104);

@@ -180,6 +180,12 @@ void inject_fault(const char *fault)
 	ask_testbed(fault);
 }
 
+void stall_dma(void)
+{
+	change_setting(PARAMETERS "timeout_ms", "600000");
+	inject_fault("dma-hang");
+}
+
 void unbind_rank(void)
 {
 	changes->unbound = true;

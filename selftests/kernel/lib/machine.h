@@ -34,6 +34,8 @@ void change_setting(const char *path, const char *value);
 
 /* These act on rank 0. The faults are those of testbed-fault. */
 void inject_fault(const char *fault);
+/* DMA hangs, and the driver waits for it longer than any test runs. */
+void stall_dma(void);
 void unbind_rank(void);
 int bind_rank(void);
 void unplug_rank(void);
