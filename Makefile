@@ -37,8 +37,9 @@ lint:
 	@scripts/install-packages build testbed test lint
 	@scripts/lint
 
-# For scripts/lint. A directory adds what `make` leaves out to the prerequisites of lint-builds.
-.PHONY: lint-builds print-include-flags
+# For scripts/lint. A directory adds the headers that it generates to the prerequisites of
+# lint-prepare, and what `make` leaves out to those of lint-builds.
+.PHONY: lint-prepare lint-builds print-include-flags
 lint-builds: all host-tests
 
 print-include-flags:
