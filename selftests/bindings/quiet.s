@@ -1,0 +1,4 @@
+// SPDX-License-Identifier: MIT
+// Has no log.
+	.text
+	stop true, 0
