@@ -3,6 +3,8 @@
  * The methods of com.upmem.dpu.Native, each one call of the C library. Java checks the arguments
  * and turns errors into exceptions. A set travels as the bytes of its struct, and a string as
  * bytes that end with a NUL.
+ *
+ * checkpatch-ignore: LEADING_SPACE, since NATIVE( is shorter than a tab.
  */
 #include <dpu_config.h>
 #include <dpu_management.h>
