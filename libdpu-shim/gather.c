@@ -18,36 +18,40 @@ static bool grow(struct dpu_rank_t *rank)
 	return true;
 }
 
-/* Appends the blocks of @dpu that hold data to @rank->gathered, which has *@count. */
-static dpu_error_t collect(struct dpu_rank_t *rank, unsigned int dpu,
-			   const struct dpu_gather *gather, size_t *count)
+/*
+ * Appends the blocks of one DPU that hold data to @rank->gathered, which has *@count. The detail of
+ * a failure is the end of a sentence about that DPU.
+ */
+static dpu_error_t collect(struct dpu_rank_t *rank, const struct dpu_gather *gather, u32 index,
+			   size_t *count)
 {
+	const get_block_func_t get_block = gather->get_block;
+	const u64 size = gather->range.size;
 	struct sg_block_info block = {};
 	size_t next = *count;
 	u64 total = 0;
 
-	for (u32 i = 0; gather->get_block(&block, dpu, i, gather->context); i++) {
+	for (u32 i = 0; get_block(&block, index, i, gather->args); i++, total += block.length) {
 		if (i == gather->max_blocks)
-			return dpu_fail(
+			return dpu_fail_quietly(
 				DPU_ERR_SG_TOO_MANY_BLOCKS,
-				"DPU %u.%u.%u has more than %u blocks (profile key sgXferMaxBlocksPerDpu)",
-				dpu_rank_number(rank), dpu_ci_of(dpu), dpu_member_of(dpu),
-				gather->max_blocks);
-		if (block.length && total < gather->range.size) {
-			if (next == rank->gathered_capacity && !grow(rank))
-				return dpu_out_of_memory();
-			rank->gathered[next++] = (struct dpu_block){ block.addr, block.length };
-		}
-		total += block.length;
+				"has more than %u blocks (profile key sgXferMaxBlocksPerDpu)", i);
+		if (!block.length || total >= size)
+			continue;
+		if (!block.addr)
+			return dpu_fail_quietly(DPU_ERR_INVALID_MEMORY_TRANSFER,
+						"has a NULL address for block %u", i);
+		if (next == rank->gathered_capacity && !grow(rank))
+			return dpu_fail_quietly(DPU_ERR_SYSTEM,
+						"has more blocks than memory holds");
+		rank->gathered[next++] = (struct dpu_block){ block.addr, block.length };
 	}
 	*count = next;
 
-	if (gather->exact && total != gather->range.size)
-		return dpu_fail(DPU_ERR_SG_LENGTH_MISMATCH,
-				"the blocks of DPU %u.%u.%u hold %" PRIu64
-				" bytes, but the transfer's length is %" PRIu64,
-				dpu_rank_number(rank), dpu_ci_of(dpu), dpu_member_of(dpu), total,
-				gather->range.size);
+	if (gather->exact && total != size)
+		return dpu_fail_quietly(DPU_ERR_SG_LENGTH_MISMATCH,
+					"has blocks that hold %" PRIu64 " bytes, not %" PRIu64,
+					total, size);
 	return DPU_OK;
 }
 
@@ -62,9 +66,11 @@ dpu_error_t dpu_mram_gather(struct dpu_rank_t *rank, u64 dpus, const struct dpu_
 	transfer.dpus = 0;
 	dpu_for_each_bit(dpu, dpus) {
 		first[dpu] = count;
-		error = collect(rank, dpu, gather, &count);
+		error = collect(rank, gather, gather->indexes[dpu], &count);
 		if (error)
-			return error;
+			return dpu_fail(error, "scatter-gather: DPU %u.%u.%u %s",
+					dpu_rank_number(rank), dpu_ci_of(dpu), dpu_member_of(dpu),
+					dpu_detail());
 		end[dpu] = count;
 		if (count > first[dpu])
 			transfer.dpus |= BIT_ULL(dpu);

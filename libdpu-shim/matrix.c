@@ -29,11 +29,10 @@ static dpu_error_t read_dpu(struct dpu_t *dpu, struct dpu_range range, void *to)
 	return dpu_set_check(dpu_set_from_dpu(dpu)) ?: dpu_read(dpu, range, to);
 }
 
-static bool get_matrix_block(struct sg_block_info *block, unsigned int dpu, u32 index,
-			     void *context)
+static bool get_matrix_block(struct sg_block_info *block, u32 place, u32 index, void *args)
 {
-	const struct dpu_transfer_matrix *matrix = context;
-	const struct sg_xfer_buffer *list = matrix->sg_ptr[dpu_matrix_index(dpu)];
+	const struct dpu_transfer_matrix *matrix = args;
+	const struct sg_xfer_buffer *list = matrix->sg_ptr[place];
 
 	if (!list || index >= list->nr_blocks)
 		return false;
@@ -44,12 +43,16 @@ static bool get_matrix_block(struct sg_block_info *block, unsigned int dpu, u32 
 static dpu_error_t copy_blocks(struct dpu_rank_t *rank, struct dpu_range range,
 			       dpu_xfer_t direction, struct dpu_transfer_matrix *matrix)
 {
-	struct dpu_gather gather = { direction, range, false, U32_MAX, get_matrix_block, matrix };
+	struct dpu_gather gather = {
+		direction, range, false, U32_MAX, get_matrix_block, matrix, {}
+	};
 	dpu_error_t error;
 
 	if (range.memory != DPU_MEMORY_MRAM)
 		return dpu_fail(DPU_ERR_SG_NOT_MRAM_SYMBOL,
 				"a matrix of type DPU_SG_XFER_MATRIX can only move MRAM");
+	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++)
+		gather.indexes[dpu] = dpu_matrix_index(dpu);
 	dpu_lock_rank(rank);
 	error = dpu_mram_gather(rank, rank->enabled, &gather);
 	dpu_unlock_rank(rank);

@@ -19,16 +19,18 @@ dpu_error_t dpu_mram_broadcast(struct dpu_rank_t *rank, u64 dpus, struct dpu_ran
  * @range: in MRAM, not yet checked
  * @exact: each DPU's blocks must add up to the range
  * @max_blocks: for each DPU
- * @get_block: gives block @index of DPU number @dpu, or returns false if it has no more
- * @context: for @get_block
+ * @get_block: as dpu_push_sg_xfer() takes it
+ * @args: for @get_block
+ * @indexes: by DPU number, what @get_block calls each
  */
 struct dpu_gather {
 	dpu_xfer_t direction;
 	struct dpu_range range;
 	bool exact;
 	u32 max_blocks;
-	bool (*get_block)(struct sg_block_info *block, unsigned int dpu, u32 index, void *context);
-	void *context;
+	get_block_func_t get_block;
+	void *args;
+	u32 indexes[DPU_NR_DPUS];
 };
 
 dpu_error_t dpu_mram_gather(struct dpu_rank_t *rank, u64 dpus, const struct dpu_gather *gather);

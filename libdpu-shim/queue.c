@@ -298,21 +298,21 @@ static void append(struct dpu_queue *queue, struct dpu_entry *entry)
 bool dpu_queue_add(struct dpu_entry *entry, bool may_take_turn)
 {
 	struct dpu_queue *queue = queue_of(entry);
-	bool takes_turn;
+	bool has_turn = false;
 
 	pthread_mutex_lock(&queue->lock);
-	takes_turn = may_take_turn && !queue->length && !queue->error;
-	if (takes_turn) {
+	if (queue->error) {
+		meet_error(queue, entry);
+	} else if (may_take_turn && !queue->length) {
+		has_turn = true;
 		entry->has_turn = true;
 		queue->busy = true;
 		queue->length++;
-	} else if (queue->error) {
-		meet_error(queue, entry);
 	} else {
 		append(queue, entry);
 	}
 	pthread_mutex_unlock(&queue->lock);
-	return takes_turn;
+	return has_turn;
 }
 
 dpu_error_t dpu_queue_collect(struct dpu_entry *entry, bool wants_detail)

@@ -24,32 +24,17 @@ struct scatter {
 	struct shared_args *shared;
 };
 
-/* @indexes has each DPU's position in its allocation. */
-struct scatter_source {
-	get_block_func_t function;
-	void *args;
-	u32 indexes[DPU_NR_DPUS];
-};
-
-static bool get_block(struct sg_block_info *block, unsigned int dpu, u32 index, void *context)
-{
-	const struct scatter_source *source = context;
-
-	return source->function(block, source->indexes[dpu], index, source->args);
-}
-
 static dpu_error_t run_scatter(const struct dpu_task *task)
 {
 	const struct scatter *scatter = task->args;
-	struct scatter_source source = { .function = scatter->function, .args = scatter->args };
 	struct dpu_rank_t *rank = task->rank;
 	struct dpu_gather gather = {
 		.direction = scatter->direction,
 		.range = scatter->range,
 		.exact = scatter->exact,
 		.max_blocks = rank->profile.sg_max_blocks ?: rank->allocation->nr_dpus,
-		.get_block = get_block,
-		.context = &source,
+		.get_block = scatter->function,
+		.args = scatter->args,
 	};
 	u32 index = rank->first_index;
 	unsigned int dpu;
@@ -58,7 +43,7 @@ static dpu_error_t run_scatter(const struct dpu_task *task)
 		return dpu_fail(DPU_ERR_SG_NOT_ACTIVATED,
 				"scatter-gather needs an allocation with sgXferEnable=true");
 	dpu_for_each_bit(dpu, task->dpus)
-		source.indexes[dpu] = index++;
+		gather.indexes[dpu] = index++;
 	return dpu_mram_gather(rank, task->dpus, &gather);
 }
 

@@ -8,6 +8,7 @@
 #include "libdpu-shim/transport/hardware.h"
 #include "uapi/dpu_vendor.h"
 
+#define RANK_CLASS "dpu_rank"
 #define MODULE_DIRECTORY "/sys/module/dpu"
 #define UNKNOWN_CHANNEL 255
 
@@ -47,18 +48,24 @@ bool dpu_vendor_version_known(char version[32])
 	return !strncmp(version, "7.", 2) && strtoul(version + 2, NULL, 10) >= 1;
 }
 
-/* The caller drops the result, which may be NULL. */
-static struct udev_device *find_dax(struct udev_device *rank)
+/* The dax device that has the same parent as a rank, or NULL. The caller drops it. */
+static struct udev_device *find_dax(struct udev *udev, unsigned int number)
 {
-	struct udev *udev = udev_device_get_udev(rank);
-	struct udev_device *parent = udev_device_get_parent(rank), *dax = NULL;
 	struct udev_enumerate *search = udev_enumerate_new(udev);
+	struct udev_device *rank, *parent, *dax = NULL;
+	struct udev_list_entry *found = NULL;
+	char name[32];
 
+	snprintf(name, sizeof(name), RANK_CLASS "%u", number);
+	rank = udev_device_new_from_subsystem_sysname(udev, RANK_CLASS, name);
+	parent = rank ? udev_device_get_parent(rank) : NULL;
 	if (search && parent && udev_enumerate_add_match_parent(search, parent) >= 0 &&
 	    udev_enumerate_add_match_sysname(search, "dax*") >= 0 &&
-	    udev_enumerate_scan_devices(search) >= 0 && udev_enumerate_get_list_entry(search))
-		dax = udev_device_new_from_syspath(
-			udev, udev_list_entry_get_name(udev_enumerate_get_list_entry(search)));
+	    udev_enumerate_scan_devices(search) >= 0)
+		found = udev_enumerate_get_list_entry(search);
+	if (found)
+		dax = udev_device_new_from_syspath(udev, udev_list_entry_get_name(found));
+	udev_device_unref(rank);
 	udev_enumerate_unref(search);
 	return dax;
 }
@@ -66,19 +73,14 @@ static struct udev_device *find_dax(struct udev_device *rank)
 int dpu_open_dax(unsigned int number)
 {
 	struct udev *udev = udev_new();
-	struct udev_device *rank, *dax;
+	struct udev_device *dax = find_dax(udev, number);
 	int fd = -1, cause = ENODEV;
-	char name[32];
 
-	snprintf(name, sizeof(name), "dpu_rank%u", number);
-	rank = udev_device_new_from_subsystem_sysname(udev, "dpu_rank", name);
-	dax = rank ? find_dax(rank) : NULL;
 	if (dax && udev_device_get_devnode(dax)) {
 		fd = open(udev_device_get_devnode(dax), O_RDWR | O_CLOEXEC);
 		cause = errno;
 	}
 	udev_device_unref(dax);
-	udev_device_unref(rank);
 	udev_unref(udev);
 	errno = cause;
 	return fd;
@@ -99,10 +101,9 @@ static void read_vpd(int directory, struct dpu_site *site)
 }
 
 /* Through the files that the vendor's driver has. It gives the node with the dax device. */
-static void read_vendor_files(struct udev_device *device, int directory, bool use_vpd,
-			      struct dpu_site *site)
+static void read_vendor_files(struct udev *udev, int directory, bool use_vpd, struct dpu_site *site)
 {
-	struct udev_device *dax = find_dax(device);
+	struct udev_device *dax = find_dax(udev, site->rank.number);
 	const char *node = dax ? udev_device_get_sysattr_value(dax, "numa_node") : NULL;
 
 	site->rank.numa_node = node ? atoi(node) : -1;
@@ -137,7 +138,7 @@ static u32 modes_of(u64 capabilities)
 	       (capabilities & DPU_VENDOR_CAP_HYBRID_MRAM ? BIT(DPU_SHIM_MODE_HYBRID) : 0);
 }
 
-static bool read_site(struct udev_device *device, int directory, const struct dpu_profile *profile,
+static bool read_site(struct udev *udev, int directory, const struct dpu_profile *profile,
 		      struct dpu_site *site)
 {
 	struct dpu_shim_rank *rank = &site->rank;
@@ -145,9 +146,8 @@ static bool read_site(struct udev_device *device, int directory, const struct dp
 	const struct dpu_chip *chip;
 	char state[32];
 
-	*site = (struct dpu_site){ .cis = read_number(directory, "ci_mask", DPU_ALL_CIS) };
+	site->cis = read_number(directory, "ci_mask", DPU_ALL_CIS);
 	rank->size = sizeof(*rank);
-	rank->number = strtoul(udev_device_get_sysnum(device), NULL, 10);
 	rank->backend = HW;
 	rank->chip_id = read_number(directory, "dpu_chip_id", U32_MAX);
 	rank->fck_mhz = read_number(directory, "fck_frequency", 0);
@@ -157,13 +157,13 @@ static bool read_site(struct udev_device *device, int directory, const struct dp
 	rank->mode = read_number(directory, "mode", DPU_SHIM_MODE_NONE);
 	rank->owner_pid = -1;
 	rank->owner_uid = -1;
-	snprintf(rank->path, sizeof(rank->path), "%s", udev_device_get_devnode(device));
+	snprintf(rank->path, sizeof(rank->path), "/dev/" RANK_CLASS "%u", rank->number);
 	rank->access_error = eaccess(rank->path, R_OK | W_OK) ? errno : 0;
 
 	if (!profile->vendor_abi && read_line(directory, "state", state))
 		read_own_files(directory, state, site);
 	else
-		read_vendor_files(device, directory, !profile->ignore_vpd, site);
+		read_vendor_files(udev, directory, !profile->ignore_vpd, site);
 	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
 		if (!(site->cis & BIT(ci)))
 			rank->dead_dpus |= (u64)DPU_ALL_MEMBERS << dpu_number(ci, 0);
@@ -179,14 +179,17 @@ static bool read_site(struct udev_device *device, int directory, const struct dp
 static bool read_path(struct udev *udev, const char *path, const struct dpu_profile *profile,
 		      struct dpu_site *site)
 {
-	struct udev_device *device = udev_device_new_from_syspath(udev, path);
-	int directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	bool found = directory >= 0 && device && udev_device_get_devnode(device) &&
-		     udev_device_get_sysnum(device) && read_site(device, directory, profile, site);
+	int directory;
+	bool found;
 
-	if (directory >= 0)
-		close(directory);
-	udev_device_unref(device);
+	memset(site, 0, sizeof(*site));
+	if (sscanf(basename(path), RANK_CLASS "%u", &site->rank.number) != 1)
+		return false;
+	directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (directory < 0)
+		return false;
+	found = read_site(udev, directory, profile, site);
+	close(directory);
 	return found;
 }
 
@@ -225,7 +228,7 @@ dpu_error_t dpu_discover(const struct dpu_profile *profile, struct dpu_site **si
 
 	*sites = NULL;
 	*count = 0;
-	if (search && udev_enumerate_add_match_subsystem(search, "dpu_rank") >= 0 &&
+	if (search && udev_enumerate_add_match_subsystem(search, RANK_CLASS) >= 0 &&
 	    udev_enumerate_scan_devices(search) >= 0)
 		error = read_sites(search, profile, sites, count);
 	udev_enumerate_unref(search);

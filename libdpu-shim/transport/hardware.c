@@ -149,8 +149,6 @@ static int enter_mode(struct dpu_device *device, unsigned int number)
 		close(fd);
 	if (window == MAP_FAILED)
 		return cause;
-	/* A child that inherited the mapping would keep the rank from its next owner. */
-	madvise(window, DPU_WINDOW_SIZE, MADV_DONTFORK);
 	device->transport.window.base = window;
 	return 0;
 }

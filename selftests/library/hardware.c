@@ -79,7 +79,9 @@ LIBRARY_TEST(each_mode_takes_its_own_path)
 		const char *maps = read_text("/proc/self/maps");
 
 		assert_ok(dpu_copy_to_symbol(set, ALL_MRAM, 0, &commands, 8));
-		assert_int_equal(read_number(SYSFS "mode"), ways[i].mode);
+		/* The vendor's ABI chooses a mode only by mapping something. */
+		if (ways[i].mapping || !usage_of(set).vendor_abi)
+			assert_int_equal(read_number(SYSFS "mode"), ways[i].mode);
 		assert_int_equal(usage_of(set).mode, ways[i].mode);
 		assert_int_equal(usage_of(set).vendor_abi, !!strstr(ways[i].profile, "vendor"));
 		assert_int_equal(read_number(SYSFS "counters/commands") > commands,

@@ -206,7 +206,9 @@ TEST(commands_travel_in_batches)
 	print_message("# %lu ioctls carried them, in place of %lu\n", found.usage.command_ioctls,
 		      unbatched);
 	assert_int_equal(found.usage.command_ioctls > 0, has_command_ioctls(&found));
-	assert_in_range(found.usage.command_ioctls + found.usage.wait_ioctls, 0, unbatched / 20);
+	/* The simulator's system calls are for its own threads and memory. */
+	if (found.usage.backend == HW)
+		assert_in_range(found.system_calls, 0, unbatched / 20);
 }
 
 static u64 milliseconds(clockid_t clock)

@@ -141,7 +141,7 @@ PROFILE_TEST(a_users_text_is_never_a_format)
 
 static void mutate(char *text, size_t size, u64 *generator)
 {
-	static const char likely[] = ",&= \n\r0x19-%\xef";
+	static const char likely[] = ",& =\n\r0x19-%\xef";
 	size_t length = strlen(text), at = random_below(generator, length + 1);
 	size_t span = random_below(generator, length - at + 1);
 

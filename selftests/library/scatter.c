@@ -74,6 +74,9 @@ LIBRARY_TEST(too_many_blocks_or_a_wrong_total_move_nothing)
 	assert_error(push(set, "buffer", 0, 8, &blocks, 0), DPU_ERR_SG_LENGTH_MISMATCH);
 	blocks = (struct even_blocks){ NULL, 0, { 3, 0 } };
 	assert_error(push(set, "buffer", 0, 8, &blocks, UNCHECKED), DPU_ERR_SG_TOO_MANY_BLOCKS);
+	blocks = (struct even_blocks){ NULL, 8, { 1, 0 } };
+	assert_error(push(set, "buffer", 0, 8, &blocks, UNCHECKED),
+		     DPU_ERR_INVALID_MEMORY_TRANSFER);
 	assert_int_equal(word_at(set, 0, 0), OLD_WORD);
 }
 

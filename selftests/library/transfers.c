@@ -249,9 +249,10 @@ LIBRARY_TEST(a_write_to_some_dpus_of_a_line_spares_the_others)
 
 	assert_ok(push_all(set, DPU_XFER_TO_DPU, ALL_MRAM, 0, expected, PART_SIZE));
 	for (u32 round = 0; round < 24; round++) {
-		u64 dpus = round / 2 < ARRAY_SIZE(cases) ? cases[round / 2] :
-							   random_u64(&generator);
+		u64 dpus = random_u64(&generator);
 
+		if (round / 2 < ARRAY_SIZE(cases))
+			dpus = cases[round / 2];
 		/* Start from each state of the muxes: the host's, the DPUs', and a mixture. */
 		if (round % 3 == 1)
 			assert_ok(dpu_launch(set, DPU_SYNCHRONOUS));
