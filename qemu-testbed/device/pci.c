@@ -24,9 +24,14 @@ void upmem_pci_interrupt(UpmemPci *s, uint32_t events)
     }
 }
 
-static void dpus_stopped_bh(void *opaque)
+/* Also before each use of the status, so that it does not lag the main loop. */
+static void deliver_dpu_event(void *opaque)
 {
-    upmem_pci_interrupt(opaque, DPU_PCI_IRQ_DPUS);
+    UpmemPci *s = opaque;
+
+    if (qatomic_xchg(&s->dpu_event, false)) {
+        upmem_pci_interrupt(s, DPU_PCI_IRQ_DPUS);
+    }
 }
 
 /* From any thread. */
@@ -34,7 +39,8 @@ static void dpus_stopped(void *opaque)
 {
     UpmemPci *s = opaque;
 
-    qemu_bh_schedule(s->dpus_stopped);
+    qatomic_set(&s->dpu_event, true);
+    qemu_bh_schedule(s->dpu_event_bh);
 }
 
 static void wake_worker(Object *obj)
@@ -65,6 +71,7 @@ static uint64_t registers_read(void *opaque, hwaddr addr, unsigned size)
     case DPU_PCI_DEAD_DPUS_HIGH:
         return extract64(s->rank.config.dead_dpus, 32, 32);
     case DPU_PCI_IRQ_STATUS:
+        deliver_dpu_event(s);
         return s->irq_status;
     case DPU_PCI_IRQ_ENABLE:
         return s->irq_enable;
@@ -102,6 +109,7 @@ static void registers_write(void *opaque, hwaddr addr, uint64_t value,
     }
     switch (addr) {
     case DPU_PCI_IRQ_STATUS:
+        deliver_dpu_event(s);
         s->irq_status &= ~value;
         break;
     case DPU_PCI_IRQ_ENABLE:
@@ -214,7 +222,7 @@ static void upmem_pci_init(Object *obj)
     UpmemPci *s = UPMEM_PCI(obj);
 
     qemu_cond_init(&s->work);
-    s->dpus_stopped = qemu_bh_new(dpus_stopped_bh, s);
+    s->dpu_event_bh = qemu_bh_new(deliver_dpu_event, s);
     upmem_rank_init(&s->rank, obj);
     s->rank.fault_changed = wake_worker;
     s->rank.config.event = dpus_stopped;
@@ -226,7 +234,7 @@ static void upmem_pci_finalize(Object *obj)
     UpmemPci *s = UPMEM_PCI(obj);
 
     upmem_rank_finalize(&s->rank);
-    qemu_bh_delete(s->dpus_stopped);
+    qemu_bh_delete(s->dpu_event_bh);
     qemu_cond_destroy(&s->work);
 }
 

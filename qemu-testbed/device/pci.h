@@ -36,7 +36,8 @@ struct UpmemPci {
     MemoryRegion registers;
     uint32_t irq_status;
     uint32_t irq_enable;
-    QEMUBH *dpus_stopped;
+    bool dpu_event; /* atomic: the model sets it without the BQL */
+    QEMUBH *dpu_event_bh;
 
     UpmemRing ring;
     bool reset_wanted;
