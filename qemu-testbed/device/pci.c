@@ -43,9 +43,18 @@ static void dpus_stopped(void *opaque)
     qemu_bh_schedule(s->dpu_event_bh);
 }
 
-static void wake_worker(Object *obj)
+static void wake_worker(UpmemPci *s)
 {
-    qemu_cond_signal(&UPMEM_PCI(obj)->work);
+    qemu_cond_signal(&s->work);
+}
+
+/* A device that lost its link does not come back to its old descriptors. */
+static void fault_changed(Object *obj)
+{
+    UpmemPci *s = UPMEM_PCI(obj);
+
+    s->reset_wanted |= vanished(s);
+    wake_worker(s);
 }
 
 static uint64_t registers_read(void *opaque, hwaddr addr, unsigned size)
@@ -126,15 +135,15 @@ static void registers_write(void *opaque, hwaddr addr, uint64_t value,
         break;
     case DPU_PCI_RING_TAIL:
         s->ring.tail = value;
-        wake_worker(OBJECT(s));
+        wake_worker(s);
         break;
     case DPU_PCI_DMA_RESET:
         s->reset_wanted |= value & 1;
-        wake_worker(OBJECT(s));
+        wake_worker(s);
         break;
     case DPU_PCI_CLEAR:
         s->clear_wanted |= value & 1;
-        wake_worker(OBJECT(s));
+        wake_worker(s);
         break;
     default:
         qemu_log_mask(LOG_GUEST_ERROR,
@@ -196,7 +205,7 @@ static void upmem_pci_exit(PCIDevice *pdev)
     UpmemPci *s = UPMEM_PCI(pdev);
 
     s->unplugged = true;
-    wake_worker(OBJECT(s));
+    wake_worker(s);
     upmem_rank_unrealize(&s->rank);
     if (pci_bus_is_express(pci_get_bus(pdev))) {
         pcie_cap_exit(pdev);
@@ -214,7 +223,7 @@ static void upmem_pci_reset(DeviceState *dev)
     s->ring.base = 0;
     s->ring.size = 0;
     s->reset_wanted = true;
-    wake_worker(OBJECT(s));
+    wake_worker(s);
 }
 
 static void upmem_pci_init(Object *obj)
@@ -224,7 +233,7 @@ static void upmem_pci_init(Object *obj)
     qemu_cond_init(&s->work);
     s->dpu_event_bh = qemu_bh_new(deliver_dpu_event, s);
     upmem_rank_init(&s->rank, obj);
-    s->rank.fault_changed = wake_worker;
+    s->rank.fault_changed = fault_changed;
     s->rank.config.event = dpus_stopped;
     s->rank.config.context = s;
 }

@@ -88,8 +88,8 @@ static bool read_chunk(UpmemPci *s, const struct dpu_pci_descriptor *desc,
     dpu_model_read_mram(s->rank.model, ctz64(desc->dpus), desc->mram_address,
                         s->chunk, size);
     bql_lock();
-    /* The guest may already have given up on a device that has gone. */
-    return !s->unplugged && s->rank.fault != UPMEM_FAULT_VANISH &&
+    /* The guest may have freed the buffer of a device that went meanwhile. */
+    return !s->unplugged && !s->reset_wanted &&
            bus_access(s, desc->host_address, s->chunk, size,
                       DMA_DIRECTION_FROM_DEVICE);
 }
@@ -130,8 +130,7 @@ static bool dma_can_run(const UpmemPci *s)
 {
     return s->ring.head != s->ring.tail && s->ring.status == DPU_PCI_DMA_OK &&
            s->rank.fault != UPMEM_FAULT_DMA_HANG &&
-           s->rank.fault != UPMEM_FAULT_DMA_STUCK &&
-           s->rank.fault != UPMEM_FAULT_VANISH;
+           s->rank.fault != UPMEM_FAULT_DMA_STUCK;
 }
 
 static void step_dma(UpmemPci *s)
@@ -139,13 +138,15 @@ static void step_dma(UpmemPci *s)
     UpmemRing *ring = &s->ring;
 
     ring->status = move_chunk(s);
+    if (s->reset_wanted || s->unplugged) {
+        return;
+    }
     if (ring->status != DPU_PCI_DMA_OK) {
         qemu_log_mask(LOG_GUEST_ERROR,
                       "upmem: DMA status %d at descriptor %" PRIu32 "\n",
                       ring->status, ring->head);
     }
-    if (!s->reset_wanted &&
-        (ring->status != DPU_PCI_DMA_OK || ring->head == ring->tail)) {
+    if (ring->status != DPU_PCI_DMA_OK || ring->head == ring->tail) {
         upmem_pci_interrupt(s, DPU_PCI_IRQ_DMA);
     }
 }

@@ -241,6 +241,17 @@ DMA_TEST(stuck_dma_cannot_be_aborted)
 	await_register(DPU_PCI_DMA_RESET, 0);
 }
 
+DMA_TEST(a_vanished_device_forgets_its_descriptors)
+{
+	set_fault("dma-hang");
+	submit(harmless);
+	set_fault("vanish");
+	set_fault("none");
+	await_register(DPU_PCI_DMA_RESET, 0);
+	assert_int_equal(register_read(DPU_PCI_RING_TAIL), 0);
+	assert_false(take_interrupt());
+}
+
 DMA_TEST(a_lost_or_disabled_interrupt_still_shows_in_the_status)
 {
 	register_write(DPU_PCI_IRQ_ENABLE, 0);
