@@ -20,7 +20,8 @@ BENCH_OVERHEAD := $(BUILD)/tools/dpu-bench/overhead
 
 $(call objects,tools/dpu-bench/targets/overhead.c): private OWN_CPPFLAGS += $(LIBDPU_CPPFLAGS)
 $(BENCH_OVERHEAD): private OWN_LIBS += $(LIBDPU_LIBS)
-$(BENCH_OVERHEAD): $(call objects,tools/dpu-bench/targets/overhead.c tools/dpu-bench/util.c) $(LIBDPU)
+$(BENCH_OVERHEAD): $(call objects,$(wildcard tools/dpu-bench/targets/*.c) tools/dpu-bench/util.c) \
+		$(LIBDPU)
 	$(link)
 
 lint-builds: $(BENCH_OVERHEAD)

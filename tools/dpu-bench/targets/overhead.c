@@ -4,12 +4,12 @@
  * guest, with a region mode and the checksum example. Each line is the mode, a name and a number.
  */
 #include <linux/perf_event.h>
-#include <stdatomic.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <dpu_shim.h>
 
+#include "tools/dpu-bench/targets/allocations.h"
 #include "tools/dpu-bench/util.h"
 
 #define SYSCALL_TRACEPOINT "/sys/kernel/tracing/events/raw_syscalls/sys_enter/id"
@@ -20,32 +20,8 @@ struct counts {
 	u64 syscalls, allocations, commands;
 };
 
-static atomic_ulong nr_allocations;
 static int syscall_counter;
 static const char *mode;
-
-/* These take the place of the C library's in the whole process. */
-void *__libc_malloc(size_t size);
-void *__libc_calloc(size_t count, size_t size);
-void *__libc_realloc(void *memory, size_t size);
-
-void *malloc(size_t size)
-{
-	nr_allocations++;
-	return __libc_malloc(size);
-}
-
-void *calloc(size_t count, size_t size)
-{
-	nr_allocations++;
-	return __libc_calloc(count, size);
-}
-
-void *realloc(void *memory, size_t size)
-{
-	nr_allocations++;
-	return __libc_realloc(memory, size);
-}
 
 /* The kernel counts, so no call escapes, whichever thread or library makes it. */
 static void open_syscall_counter(void)
