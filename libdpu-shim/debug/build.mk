@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: MIT
-SHIM_HELPER := $(BUILD)/libdpu-shim/debug/helper.v1A.dpu
-
-$(call objects,libdpu-shim/debug/registers.c): $(SHIM_HELPER)
-$(call objects,libdpu-shim/debug/registers.c): private OWN_CPPFLAGS += -DHELPER_PATH='"$(SHIM_HELPER)"'
+# registers.c embeds the helper. Link-time optimisation would do that without the search path.
+$(call objects,libdpu-shim/debug/registers.c): $(BUILD)/libdpu-shim/debug/helper.v1A.dpu
+$(call objects,libdpu-shim/debug/registers.c): private OWN_CFLAGS += -Wa,-I$(BUILD) -fno-lto

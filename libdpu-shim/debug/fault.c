@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Saying why a DPU is in fault. The chip tells the kind and the thread; the rest is worked out
- * from the instruction and the thread's registers, so hardware explains itself as the simulator does.
+ * from the instruction and the thread's registers, in the same way on every backend.
  */
 #include "libdpu-shim/debug/snapshot.h"
 #include "libdpu-shim/program/executable.h"

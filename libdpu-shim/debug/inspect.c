@@ -58,7 +58,7 @@ static dpu_error_t examine(struct dpu_t *dpu, struct dpu_inspect_state *state)
 
 dpu_error_t dpu_inspect_get_state(struct dpu_set_t dpu, struct dpu_inspect_state *state)
 {
-	dpu_error_t error = dpu_check_single(dpu, "dpu_inspect_get_state()");
+	dpu_error_t error = dpu_check_single(dpu, "inspecting a DPU");
 	struct dpu_inspect_state whole = { .size = state->size };
 
 	if (error)

@@ -2,11 +2,14 @@
 /*
  * Only a thread can reach its own registers, so they pass through WRAM by way of helper.s. The
  * start of IRAM and of WRAM are borrowed for that, and given back.
+ *
+ * checkpatch-ignore: AVOID_EXTERNS, since DPU_INCBIN defines a global that no other file needs.
  */
 #include "libdpu-shim/debug/snapshot.h"
 #include "libdpu-shim/program/executable.h"
 
-DPU_INCBIN(dpu_helper, HELPER_PATH)
+extern struct dpu_incbin_t dpu_helper;
+DPU_INCBIN(dpu_helper, "libdpu-shim/debug/helper.v1A.dpu")
 
 /* The first instructions of the helper. */
 enum {
@@ -14,6 +17,7 @@ enum {
 	BOOT_RESTORE,
 	EXITS
 };
+
 #define HELPER_SIZE 80
 
 /* A pair of registers as `sd` stores it. */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* What only the simulator can tell: counts, traces, and the findings of simCheck. */
-#include <stdatomic.h>
-
 #include "libdpu-shim/debug/snapshot.h"
 #include "libdpu-shim/program/executable.h"
 #include "model/model.h"
@@ -48,9 +46,10 @@ static enum dpu_inspect_finding_kind describe(const struct dpu_finding *found, c
 /* Thousands of DPUs run one program, and would all say the same. */
 static bool is_news(const struct dpu_program_t *program, const struct dpu_finding *found)
 {
-	_Atomic u8 *reported = &dpu_program_details(program)->reported[found->pc];
+	u8 *reported = &dpu_program_details(program)->reported[found->pc];
 
-	return !(atomic_fetch_or(reported, BIT(found->kind)) & BIT(found->kind));
+	return !(__atomic_fetch_or(reported, BIT(found->kind), __ATOMIC_RELAXED) &
+		 BIT(found->kind));
 }
 
 static void report(void *context, const struct dpu_finding *found)
@@ -190,7 +189,7 @@ static dpu_error_t lock_simulated(struct dpu_set_t set, const char *doing)
 
 dpu_error_t dpu_inspect_set_watch(struct dpu_set_t dpu, const struct dpu_inspect_watch *watch)
 {
-	dpu_error_t error = lock_simulated(dpu, "dpu_inspect_set_watch()");
+	dpu_error_t error = lock_simulated(dpu, "watching a DPU");
 	struct dpu_debug *debug;
 	struct dpu_core *core;
 
@@ -210,7 +209,7 @@ dpu_error_t dpu_inspect_set_watch(struct dpu_set_t dpu, const struct dpu_inspect
 
 dpu_error_t dpu_inspect_get_counts(struct dpu_set_t dpu, struct dpu_inspect_counts *counts)
 {
-	dpu_error_t error = lock_simulated(dpu, "dpu_inspect_get_counts()");
+	dpu_error_t error = lock_simulated(dpu, "counting instructions");
 	struct dpu_inspect_counts whole;
 	struct dpu_core_counts part;
 

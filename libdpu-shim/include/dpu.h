@@ -9,6 +9,8 @@
  *
  * A job that fails empties its queue. A call that is waiting gets the error, which clears it. If
  * none is, the rank keeps it, marked DPU_ERR_ASYNC_JOBS, and returns it from every later call.
+ *
+ * checkpatch-ignore: TRAILING_SEMICOLON, since programs use DPU_INCBIN() without one.
  */
 #ifndef DPU_H
 #define DPU_H

@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 /* For reading only: a change here does not reach the rank. */
-typedef struct _dpu_description_t {
+struct _dpu_description_t {
 	struct dpu_hw_description_t hw;
 	dpu_type_t type;
 	struct {
@@ -31,7 +31,9 @@ typedef struct _dpu_description_t {
 		void *data;
 		void (*free)(void *data);
 	} _internals;
-} * dpu_description_t;
+};
+
+typedef struct _dpu_description_t *dpu_description_t;
 
 /* Take and drop a reference. The last drop frees the description. */
 void dpu_acquire_description(dpu_description_t description);

@@ -103,7 +103,7 @@ struct dpu_inspect_watch {
 	/* Before each instruction. */
 	void (*trace)(struct dpu_t *dpu, uint32_t tasklet, const struct dpu_inspect_tasklet *state,
 		      void *context);
-	/* In place of the log. Each finding comes once per load call, from the first DPU to meet it. */
+	/* In place of the log. A finding comes once per load, from the first DPU to meet it. */
 	void (*finding)(struct dpu_t *dpu, const struct dpu_inspect_finding *finding,
 			void *context);
 	void *context;

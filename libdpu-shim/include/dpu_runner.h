@@ -30,11 +30,13 @@ dpu_error_t dpu_status_dpu(struct dpu_t *dpu, bool *done, bool *fault);
 dpu_error_t dpu_status_rank(struct dpu_rank_t *rank, bool *done, bool *fault);
 
 /* The same in detail, with a bit for each member of each CI. It belongs to the rank. */
-typedef struct _dpu_run_context_t {
+struct _dpu_run_context_t {
 	dpu_bitfield_t dpu_running[DPU_MAX_NR_CIS], dpu_in_fault[DPU_MAX_NR_CIS];
 	dpu_error_t poll_status;
 	uint8_t nb_dpu_running;
-} * dpu_run_context_t;
+};
+
+typedef struct _dpu_run_context_t *dpu_run_context_t;
 
 dpu_run_context_t dpu_get_run_context(struct dpu_rank_t *rank);
 

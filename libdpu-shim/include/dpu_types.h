@@ -52,6 +52,7 @@ typedef enum _dpu_set_kind_t {
 /* Some ranks, or one DPU. A set is a handle: copy it freely, until its allocation is freed. */
 struct dpu_set_t {
 	dpu_set_kind_t kind;
+
 	__extension__ union {
 		struct {
 			uint32_t nr_ranks;

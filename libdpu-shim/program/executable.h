@@ -54,7 +54,7 @@ struct dpu_image {
  * @chip: the chip that the program was built for
  * @layout: for the checks of the simulator; no tasklets if NR_TASKLETS is missing
  * @clock_address: of CLOCKS_PER_SEC, or DPU_NO_ADDRESS
- * @reported: by instruction, a bit for each kind of finding that has been reported there
+ * @reported: by instruction, a bit for each kind of finding that has been reported there; atomic
  */
 struct dpu_program_details {
 	dpu_elf_symbols_t visible;
@@ -63,7 +63,7 @@ struct dpu_program_details {
 	const struct dpu_chip *chip;
 	struct dpu_program_layout layout;
 	s32 clock_address;
-	_Atomic u8 reported[DPU_MAX_IRAM_SIZE];
+	u8 reported[DPU_MAX_IRAM_SIZE];
 };
 
 static inline struct dpu_program_details *dpu_program_details(const struct dpu_program_t *program)

@@ -43,7 +43,7 @@ struct conversion {
 	bool wide;
 };
 
-static dpu_error_t damaged(const char *cause)
+static dpu_error_t bad_log(const char *cause)
 {
 	return dpu_fail(DPU_ERR_LOG_FORMAT, "the log of the DPU is damaged: %s", cause);
 }
@@ -149,7 +149,7 @@ static dpu_error_t print_record(struct reader *reader)
 	struct conversion conversion;
 
 	if (!text_end)
-		return damaged("it ends inside a format");
+		return bad_log("it ends inside a format");
 	reader->next = text_end + 1;
 
 	for (; *text; text += conversion.length) {
@@ -157,10 +157,10 @@ static dpu_error_t print_record(struct reader *reader)
 		size_t size;
 
 		if (!parse_conversion(text, &conversion))
-			return damaged("a format is not a list of conversions");
+			return bad_log("a format is not a list of conversions");
 		size = argument_size(reader, &conversion);
 		if (size > (size_t)(reader->end - reader->next))
-			return damaged("it ends inside an argument");
+			return bad_log("it ends inside an argument");
 		error = print_argument(reader, &conversion, reader->next, size);
 		if (error)
 			return error;
@@ -178,7 +178,7 @@ dpu_error_t dpulog_read_and_display_contents_of(void *bytes, size_t size, dpu_lo
 	if (!size)
 		return DPU_OK;
 	if (size > INT32_MAX)
-		return damaged("it is larger than any DPU could write");
+		return bad_log("it is larger than any DPU could write");
 
 	reader.end = reader.next + size;
 	while (!error && (reader.next = memchr(reader.next, '%', reader.end - reader.next)))

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The symbol table: what transfers can name, what the runtime tells the host, where functions are. */
+/* The symbol table: what transfers can name, what the runtime offers, and the functions. */
 #include <gelf.h>
 
 #include <dpu_inspect.h>

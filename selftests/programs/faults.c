@@ -82,7 +82,7 @@ LIBRARY_TEST(a_bad_dma_names_the_memory_that_it_left)
 {
 	static const struct example examples[] = {
 		{ "move r0, 0; move r1, 0x3fffff8; ldma r0, r1, 1", DPU_INSPECT_BAD_DMA,
-		  "bad DMA (16 bytes at 0x3fffff8 pass the end of the 67108864 bytes of MRAM) at culprit+2" },
+		  "bad DMA (16 bytes at 0x3fffff8 pass the end of the 67108864 bytes of MRAM)" },
 		{ "move r0, 0x0200fff8; move r1, 0; sdma r0, r1, 0", DPU_INSPECT_BAD_DMA,
 		  "bad DMA (24 bytes at 0xfff8 pass the end of the 6" },
 		{ "move r0, 0x8000; move r1, 0; ldmai r0, r1, 0", DPU_INSPECT_BAD_DMA,

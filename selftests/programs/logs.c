@@ -30,13 +30,14 @@ static dpu_error_t read_log(struct dpu_set_t dpu, bool heading)
 	return error;
 }
 
-static struct dpu_set_t dpu_that_printed(void)
+/* The last of @count, after a run. */
+static struct dpu_set_t printing_dpu(u32 count)
 {
-	struct dpu_set_t set = take_dpus(10, NULL);
+	struct dpu_set_t set = take_dpus(count, NULL);
 
 	load_text(set, PRINTS);
 	assert_ok(dpu_launch(set, DPU_SYNCHRONOUS));
-	return nth_dpu(set, 9);
+	return nth_dpu(set, count - 1);
 }
 
 static void assert_heading_then(struct dpu_set_t dpu, const char *rest)
@@ -52,7 +53,7 @@ static void assert_heading_then(struct dpu_set_t dpu, const char *rest)
 
 LIBRARY_TEST(a_log_is_read_with_or_without_a_heading_and_stays)
 {
-	struct dpu_set_t dpu = dpu_that_printed();
+	struct dpu_set_t dpu = printing_dpu(10);
 
 	assert_ok(read_log(dpu, true));
 	assert_heading_then(dpu, "n=0a\n");
@@ -82,7 +83,7 @@ LIBRARY_TEST(no_program_or_no_printf_is_a_missing_context_after_the_heading)
 
 LIBRARY_TEST(a_log_that_wrapped_gives_no_text)
 {
-	struct dpu_set_t dpu = dpu_that_printed();
+	struct dpu_set_t dpu = printing_dpu(10);
 
 	assert_ok(dpu_copy_to_wram_for_dpu(dpu.dpu, STATE_WORD, (u32[]){ 24, 1 }, 2));
 	assert_fails(read_log(dpu, false), DPU_ERR_LOG_BUFFER_TOO_SMALL, "64 bytes");
@@ -91,7 +92,7 @@ LIBRARY_TEST(a_log_that_wrapped_gives_no_text)
 
 LIBRARY_TEST(the_length_that_a_dpu_claims_is_not_trusted)
 {
-	struct dpu_set_t dpu = dpu_that_printed();
+	struct dpu_set_t dpu = printing_dpu(10);
 
 	assert_ok(dpu_copy_to_wram_for_dpu(dpu.dpu, STATE_WORD, &(u32){ 65 }, 1));
 	assert_fails(read_log(dpu, false), DPU_ERR_LOG_FORMAT, "65 bytes used of 64");
@@ -128,7 +129,7 @@ static dpu_error_t fail_second_call(void *calls, const char *format __attribute_
 
 LIBRARY_TEST(a_failure_to_print_ends_the_read)
 {
-	struct dpu_set_t dpu = dpu_that_printed();
+	struct dpu_set_t dpu = printing_dpu(10);
 	FILE *unwritable = fopen("/dev/null", "r");
 	int calls = 0;
 
