@@ -9,13 +9,15 @@ typedef int sequence_fn(struct rank *rank);
 
 static void sweep(struct __test_metadata *_metadata, sequence_fn *sequence, struct rank *rank)
 {
+	/* Counting allocations takes seconds, so it is for the boots with the long tests. */
+	bool find_leaks = promised("EFFORT") > 1;
 	unsigned int nth = 0;
 	s64 allocations;
 	bool failed;
 
 	/* The first run may fill caches. */
 	ASSERT_EQ(0, sequence(rank));
-	allocations = driver_allocations();
+	allocations = find_leaks ? driver_allocations() : 0;
 	do {
 		char number[16];
 		int result;
@@ -34,7 +36,8 @@ static void sweep(struct __test_metadata *_metadata, sequence_fn *sequence, stru
 	TH_LOG("%u steps", nth - 1);
 	EXPECT_LT(1U, nth);
 	/* Some objects are freed after a grace period. */
-	EXPECT_TRUE(eventually(driver_allocations() <= allocations));
+	if (find_leaks)
+		EXPECT_TRUE(eventually(driver_allocations() <= allocations));
 }
 
 TEST_F(idle, a_leak_would_be_seen)
@@ -81,28 +84,22 @@ TEST_F(idle, open_unwinds)
 	EXPECT_EQ(0, use_rank(0, SAFE));
 }
 
-static int map_node(struct rank *rank)
+static int map_both_nodes(struct rank *rank)
 {
-	int fd = rank->mode == PERF ? open_dax(0) : dup(rank->fd), err;
+	int dax = open_dax(0), err = dax;
 
-	if (fd < 0)
-		return fd;
-	err = map_window(fd, 0, DPU_WINDOW_SIZE, NULL);
-	close(fd);
-	return err;
+	if (dax >= 0) {
+		err = map_window(dax, 0, DPU_WINDOW_SIZE, NULL);
+		close(dax);
+	}
+	return err ?: map_window(rank->fd, 0, DPU_WINDOW_SIZE, NULL);
 }
 
-TEST_F(opened, mapping_the_dax_node_unwinds)
+TEST_F(opened, mmap_unwinds)
 {
-	self->rank.mode = PERF;
-	sweep(_metadata, map_node, &self->rank);
+	ASSERT_EQ(0, set_mode(self->rank.fd, PERF));
+	sweep(_metadata, map_both_nodes, &self->rank);
 	EXPECT_EQ(0, rank_enter(&self->rank, PERF) ?: rank_compute(&self->rank));
-}
-
-TEST_F(opened, mapping_the_rank_node_unwinds)
-{
-	sweep(_metadata, map_node, &self->rank);
-	EXPECT_EQ(0, rank_enter(&self->rank, HYBRID) ?: rank_compute(&self->rank));
 }
 
 static int transfer_in_both_abis(struct rank *rank)

@@ -175,9 +175,10 @@ TEST_F(in_mode, vanishing_ends_files_mappings_and_dma_in_flight)
 	struct rank *rank = &self->rank;
 	struct plain_transfer plain;
 	struct background reader;
+	u8 *buffer;
 
 	ASSERT_EQ(0, rank_compute(rank));
-	start_stuck_read(&reader, &plain, rank);
+	buffer = start_stuck_read(&reader, &plain, rank);
 	inject_fault("vanish");
 	EXPECT_EQ(-ENODEV, background_finish(&reader));
 	EXPECT_EQ(0, pinned_pages());
@@ -187,6 +188,7 @@ TEST_F(in_mode, vanishing_ends_files_mappings_and_dma_in_flight)
 	rank_close(rank);
 	inject_fault("none");
 	EXPECT_EQ(0, use_rank(0, variant->mode));
+	EXPECT_TRUE(is_filled(buffer, INVERT_SIZE, 0));
 }
 
 TEST_HARNESS_MAIN

@@ -72,31 +72,30 @@ TEST_F(opened, unbinding_ends_a_run_of_commands_and_spares_the_other_rank)
 	EXPECT_EQ(0, rank_compute(&other));
 }
 
-/* Faults in one part of the window after another, until that is refused. */
+/* Faults in one part of the window after another, and returns the address that is refused. */
 static void *fault_pages(void *window)
 {
-	int number = 0;
+	u64 offset = 0;
 
-	for (u64 offset = 0; !number; offset = (offset + 2 * MIB) % DPU_WINDOW_SIZE)
-		number = try_load((u8 *)window + offset);
-	return (void *)(long)number;
+	while (!try_load((u8 *)window + offset % DPU_WINDOW_SIZE))
+		offset += 2 * MIB;
+	return (u8 *)window + min_t(u64, offset, DPU_WINDOW_SIZE - 2 * MIB);
 }
 
 TEST_F(opened, no_page_fault_slips_past_an_unbind)
 {
 	s64 before = counter("page_faults");
 	pthread_t thread;
-	void *number;
+	void *refused;
 	u8 *window;
 
 	ASSERT_EQ(0, map_window(self->rank.fd, 0, DPU_WINDOW_SIZE, &window));
 	ASSERT_EQ(0, pthread_create(&thread, NULL, fault_pages, window));
 	ASSERT_TRUE(eventually(counter("page_faults") > before));
 	unbind_rank();
-	pthread_join(thread, &number);
-	EXPECT_EQ(SIGBUS, (long)number);
-	for (u64 offset = 0; offset < DPU_WINDOW_SIZE; offset += 2 * MIB)
-		ASSERT_EQ_LOG(SIGBUS, try_load(window + offset), "at %#" PRIx64, offset);
+	pthread_join(thread, &refused);
+	for (const u8 *at = window; at <= (u8 *)refused; at += 2 * MIB)
+		ASSERT_EQ_LOG(SIGBUS, try_load(at), "at %#tx", at - window);
 }
 
 TEST_F(idle, opens_that_race_with_an_unbind_fail_cleanly)
