@@ -126,6 +126,8 @@ LIBRARY_TEST(mram_is_saved_and_restored_to_its_last_byte)
 	struct dpu_context_t context;
 	u8 found[8];
 
+	if (!is_simulated(set))
+		skip_because("a whole MRAM, twice, takes an emulated CPU most of a minute");
 	assert_ok(dpu_copy_to_mram(dpu.dpu, last, (const u8 *)"the end", 8));
 	assert_ok(dpu_checkpoint_save(dpu, DPU_CHECKPOINT_MRAM, &context));
 	assert_ok(dpu_copy_to_mram(dpu.dpu, last, (const u8 *)"changed", 8));
