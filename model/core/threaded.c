@@ -43,18 +43,18 @@ static __always_inline enum dpu_outcome finish(struct run run, enum dpu_outcome 
 }
 
 /* These two are out of line, so that a handler has no more than a jump for them. */
-static __attribute__((__noinline__)) enum dpu_outcome
-leave(const struct dpu_op *op, struct dpu_thread *thread, struct dpu_core *core, intptr_t deadline,
-      u32 result, u32 carry)
+static __attribute__((__noinline__)) dpu_handler leave, end_turn;
+
+static enum dpu_outcome leave(const struct dpu_op *op, struct dpu_thread *thread,
+			      struct dpu_core *core, intptr_t deadline, u32 result, u32 carry)
 {
 	struct run run = { op, thread, core, deadline, { result, carry } };
 
 	return finish(run, DPU_WENT_ON);
 }
 
-static __attribute__((__noinline__)) enum dpu_outcome
-end_turn(const struct dpu_op *op, struct dpu_thread *thread, struct dpu_core *core,
-	 intptr_t deadline, u32 result, u32 carry)
+static enum dpu_outcome end_turn(const struct dpu_op *op, struct dpu_thread *thread,
+				 struct dpu_core *core, intptr_t deadline, u32 result, u32 carry)
 {
 	struct run run = { op, thread, core, deadline, { result, carry } };
 
@@ -285,6 +285,7 @@ static bool starts_multiplication(const struct dpu_code *code, u32 pc)
 static struct dpu_op translate(const struct dpu_code *code, u32 pc)
 {
 	const struct dpu_instruction *insn = &code->decoded[pc].insn;
+	bool is_acquire = insn->opcode == DPU_OP_ACQUIRE;
 	u32 target = insn->action == DPU_ACTION_JUMP ? insn->target & DPU_PC_MASK : 0;
 	struct dpu_op op = {
 		.run = leave,
@@ -296,9 +297,9 @@ static struct dpu_op translate(const struct dpu_code *code, u32 pc)
 		.shift = insn->shift,
 	};
 
+	/* The handler of acquire takes it to be a spin, and no other handler can end one. */
 	if (insn->bounded || insn->big_endian || target >= code->length ||
-	    code->decoded[pc].spins != (insn->opcode == DPU_OP_ACQUIRE) ||
-	    (code->can_wrap && pc + 1 == code->length))
+	    code->decoded[pc].spins != is_acquire || (code->can_wrap && pc + 1 == code->length))
 		return op;
 
 	op.run = starts_multiplication(code, pc) ? multiply : handler_for(form_of(insn));

@@ -80,14 +80,23 @@ CORE_TEST(a_dma_address_is_rounded_down)
 	expect_found(rig, "move r0, 12; move r1, 256; ldma r1, r0, 0", MRAM_ROUNDED, 1, 2, 12);
 }
 
-#define COPY_FROM(address)   \
-	"move r0, " #address \
-	"; move r2, 100; sdma zero, r0, 15; add r0, r0, 128; add r2, r2, -1, nz, . - 2"
+#define COPY_LOOP "again: sdma zero, r0, 15; add r0, r0, 128; add r2, r2, -1, nz, again"
+#define COPY_FROM(address) "move r0, " #address "; move r2, 100; " COPY_LOOP
 
 CORE_TEST(rounding_is_meant_by_a_thread_that_took_the_remainder)
 {
 	expect_clean(rig, "move r1, 5003; and r1, r1, 7; " COPY_FROM(5003));
 	expect_clean(rig, "move r1, 5004; and zero, r1, 4, z, . + 1; " COPY_FROM(5012));
+	/* A word of flags, changed in place: the remainder is that of the index, and comes late. */
+	expect_clean(rig, "move r1, 3; add r0, r1, 16; ldma zero, r0, 0; and r2, r1, 7; "
+			  "sb r2, 0, 1; sdma zero, r0, 0");
+	expect_clean(rig, "move r1, 3; move r0, 8195; sdma zero, r0, 0; and r2, r1, 7; "
+			  "ldma zero, r0, 0; and r2, r1, 7; sdma zero, r0, 0");
+	expect_found(rig, "move r0, 19; ldma zero, r0, 0; and r2, one, 7", MRAM_ROUNDED, 1, 1, 19);
+	expect_found(rig,
+		     "move r0, 19; ldma zero, r0, 0; move r1, 20; add r1, r1, -1, nz, .; "
+		     "and r2, r0, 7",
+		     MRAM_ROUNDED, 1, 1, 19);
 	expect_found(rig, "move r1, 5002; and r1, r1, 7; " COPY_FROM(5003), MRAM_ROUNDED, 1, 4,
 		     5003);
 	expect_found(rig, "move r1, 3; and r1, r1, 7; " COPY_FROM(5003), MRAM_ROUNDED, 1, 4, 5003);

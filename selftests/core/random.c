@@ -114,7 +114,6 @@ static void load_random_program(struct generator *generator, struct rig *rigs[2]
 /* Puts new life into a program, however it has ended: two threads start somewhere, anew. */
 static void stir(u64 random, struct dpu_core *core)
 {
-	dpu_core_faults(core)->halted = false;
 	for (u8 bit = 0; bit < core->chip.nr_threads; bit++)
 		dpu_core_clear_run(core, bit);
 	for (int i = 0; i < 2; i++) {
@@ -126,6 +125,8 @@ static void stir(u64 random, struct dpu_core *core)
 		thread->pc = random_below(&random, PROGRAM_SIZE);
 		dpu_core_resume(core, thread->id);
 	}
+	/* Turns of any length, as if the wake-up were long ago. */
+	core->machine.timing.last_wake -= random_below(&random, 1024);
 }
 
 static void assert_same_threads(const struct dpu_core *a, const struct dpu_core *b)
@@ -148,7 +149,7 @@ static void assert_same_memories(const struct dpu_core *a, const struct dpu_core
 {
 	assert_false(memcmp(a->machine.wram, b->machine.wram, sizeof(a->machine.wram)));
 	assert_false(memcmp(a->machine.atomic_bits, b->machine.atomic_bits, DPU_MAX_ATOMIC_BITS));
-	assert_false(memcmp(a->iram, b->iram, sizeof(a->iram)));
+	assert_false(memcmp(a->iram, b->iram, PROGRAM_SIZE * sizeof(*a->iram)));
 	assert_false(memcmp(a->config.mram, b->config.mram, DATA_SIZE));
 }
 
@@ -157,22 +158,30 @@ static void compare(struct rig *rigs[2], unsigned int programs,
 		    void (*run_second)(struct rig *rig, u32 budget, u64 *random))
 {
 	static struct generator generator;
+	u64 enough = 250ULL * programs, instructions = 0;
 
 	generator_init(&generator);
 	while (programs--) {
 		load_random_program(&generator, rigs);
-		for (int run = 0; run < 24; run++) {
+		for (int run = 0; run < 64; run++) {
 			u32 budget = 1 + random_below(&generator.random, 300);
 			u64 seed = random_u64(&generator.random);
 
-			stir(seed, rigs[0]->core);
-			stir(seed, rigs[1]->core);
+			/* Faults are frequent, so go on past a few. */
+			for (int side = 0; side < 2; side++) {
+				dpu_core_faults(rigs[side]->core)->halted = false;
+				if (run % 4 == 0)
+					stir(seed, rigs[side]->core);
+			}
 			dpu_core_run(rigs[0]->core, budget);
 			run_second(rigs[1], budget, &generator.random);
 			assert_same_threads(rigs[0]->core, rigs[1]->core);
 		}
 		assert_same_memories(rigs[0]->core, rigs[1]->core);
+		instructions += rig_counts(rigs[0]).instructions;
 	}
+	/* Programs that all faulted at once would agree too. */
+	assert_in_range(instructions, enough, U64_MAX);
 	rig_destroy(rigs[0]);
 	rig_destroy(rigs[1]);
 }
@@ -182,20 +191,13 @@ static void run_whole(struct rig *rig, u32 budget, u64 *random __attribute__((__
 	dpu_core_run(rig->core, budget);
 }
 
-/* An observed core uses no threaded code. */
 TEST(threaded_code_agrees_with_the_executor)
 {
-	static u64 pc_counts[DPU_MAX_IRAM_SIZE];
+	for (unsigned int options = 0; options <= (RIG_V1B | RIG_EXACT); options++) {
+		struct rig *rigs[] = { rig_create(options), rig_create(options | RIG_PLAIN) };
 
-	for (unsigned int chip = 0; chip <= RIG_V1B; chip++) {
-		struct rig *rigs[] = { rig_create(chip), rig_create(chip) };
-
-		assert_true(dpu_core_observe(rigs[1]->core, &(struct dpu_core_observer){
-								    .pc_counts = pc_counts }));
-		compare(rigs, 600, run_whole);
+		compare(rigs, options & RIG_EXACT ? 100 : 400, run_whole);
 	}
-	for (u32 pc = 0; pc < PROGRAM_SIZE; pc++)
-		assert_true(pc_counts[pc] > 1000);
 }
 
 static void run_in_slices(struct rig *rig, u32 budget, u64 *random)

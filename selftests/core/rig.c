@@ -8,6 +8,7 @@
 #include "common/window.h"
 #include "tools/dpu-as/assembler.h"
 
+#define STOP 0x7ef320000000
 #define SLICE 10000
 #define MAX_SLICES 1000
 
@@ -36,6 +37,9 @@ struct rig *rig_create(unsigned int options)
 	rig->core = dpu_core_create(&rig->config);
 	assert_non_null(rig->core);
 	dpu_core_connect_mram(rig->core, true);
+	if (options & RIG_PLAIN)
+		dpu_core_observe(rig->core,
+				 &(struct dpu_core_observer){ .pc_counts = rig->pc_counts });
 	return rig;
 }
 
@@ -50,7 +54,7 @@ void rig_destroy(struct rig *rig)
 
 void rig_each(void (*body)(struct rig *rig))
 {
-	for (unsigned int options = 0; options <= (RIG_V1B | RIG_EXACT); options++) {
+	for (unsigned int options = 0; options <= (RIG_V1B | RIG_EXACT | RIG_PLAIN); options++) {
 		struct rig *rig = rig_create(options);
 
 		body(rig);
@@ -92,7 +96,7 @@ void rig_load(struct rig *rig, const char *format, ...)
 	va_end(arguments);
 
 	length = assemble(rig->text, words);
-	words[length++] = rig_encode("stop");
+	words[length++] = STOP;
 	dpu_core_clear(rig->core);
 	for (u32 pc = 0; pc < length; pc++)
 		dpu_core_write_iram(rig->core, pc, words[pc]);

@@ -19,17 +19,21 @@ struct rig {
 	char *text;
 	struct dpu_finding findings[RIG_MAX_FINDINGS];
 	unsigned int nr_findings;
+	/* With RIG_PLAIN. */
+	u64 pc_counts[DPU_MAX_IRAM_SIZE];
 };
 
 enum rig_options {
 	RIG_V1B = 1,
 	RIG_EXACT = 2,
-	RIG_WINDOW = 4,
+	/* An observed core uses the executor alone, and no threaded code. */
+	RIG_PLAIN = 4,
+	RIG_WINDOW = 8,
 };
 
 struct rig *rig_create(unsigned int options);
 void rig_destroy(struct rig *rig);
-/* Calls @body with a new rig for each chip and schedule. */
+/* Calls @body with a new rig for each chip and schedule, with and without RIG_PLAIN. */
 void rig_each(void (*body)(struct rig *rig));
 
 #define CORE_TEST(name)                         \
