@@ -144,3 +144,11 @@ symbol() {
 	run -0 dpu-as --help
 	[[ $output == Usage:* ]]
 }
+
+@test "--debug-dir keeps the working directory out of the executable" {
+	dpu-as -o here.dpu good.s
+	grep -qF "$(pwd -P)" here.dpu
+	dpu-as --debug-dir /elsewhere -o there.dpu good.s
+	run -1 grep -qF "$(pwd -P)" there.dpu
+	readelf --debug-dump=info there.dpu | grep -q 'DW_AT_comp_dir *: /elsewhere$'
+}

@@ -12,6 +12,7 @@
  * @chip: v1A if NULL
  * @include_dirs: NULL, or a list that ends with NULL
  * @definitions: likewise; each is NAME=EXPRESSION, or NAME to make it 1
+ * @debug_dir: what the debugging information calls the working directory; if NULL, its path
  */
 struct dpu_as_input {
 	const char *path;
@@ -19,6 +20,7 @@ struct dpu_as_input {
 	const struct dpu_chip *chip;
 	const char *const *include_dirs;
 	const char *const *definitions;
+	const char *debug_dir;
 };
 
 enum dpu_as_memory {

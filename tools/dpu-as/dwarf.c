@@ -73,7 +73,7 @@ static void write_unit(struct dpu_assembly *as)
 	put(as, 0, 4);
 	PUT_BYTES(as, ADDRESS_SIZE, UNIT_ABBREVIATION);
 	put_string(as, as->input->path);
-	put_string(as, getcwd(directory, sizeof(directory)) ?: ".");
+	put_string(as, as->input->debug_dir ?: getcwd(directory, sizeof(directory)) ?: ".");
 	put(as, 0, 4);
 	put_code_range(as);
 	end_length(as, unit);

@@ -24,6 +24,7 @@ static const char usage[] =
 	"      --chip v1A|v1B       the chip that is to run it (default v1A)\n"
 	"  -I, --include DIR        look in DIR for the files of .include and .incbin\n"
 	"  -D, --define NAME=VALUE  define a symbol; VALUE is 1 if left out\n"
+	"      --debug-dir DIR      record DIR as the working directory, not its real path\n"
 	"  -h, --help               show this text\n"
 	"      --version            show the version\n";
 
@@ -57,6 +58,7 @@ static const char *parse_arguments(int argc, char **argv, struct dpu_as_input *i
 		{ "chip", required_argument, NULL, 'c' },
 		{ "include", required_argument, NULL, 'I' },
 		{ "define", required_argument, NULL, 'D' },
+		{ "debug-dir", required_argument, NULL, 'd' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
 		{},
@@ -77,6 +79,9 @@ static const char *parse_arguments(int argc, char **argv, struct dpu_as_input *i
 			break;
 		case 'D':
 			*definitions++ = optarg;
+			break;
+		case 'd':
+			input->debug_dir = optarg;
 			break;
 		case 'h':
 		case 'V':
