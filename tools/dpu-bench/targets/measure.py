@@ -175,6 +175,7 @@ def report(build: Path, sections: list[str]) -> Iterator[str]:
     vectors = "with" if "avx512bw" in cpu_info("flags") else "without"
     cpus = len(os.sched_getaffinity(0))
     yield f"Measured on {cpus} CPUs of an {cpu_info('model name')}, {vectors} AVX-512."
+    yield f"The load average was {os.getloadavg()[0]:.1f} at the start; above 1, timings suffer."
     for title, measure in (SECTIONS[name] for name in sections):
         yield ""
         yield table_row(title, "Figure", "Target", "", "From")
