@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+GUEST_TESTS += selftests/install/install.bats
+GUEST_TESTS_NEEDS += testbed

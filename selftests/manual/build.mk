@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+SCRIPT_TESTS += selftests/manual/manual.bats
