@@ -11,6 +11,7 @@
 #include "selftests/kernel/lib/machine.h"
 
 #define MAX_SETTINGS 16
+#define SLAB_DEBUGFS "/sys/kernel/debug/slab/"
 
 struct changes {
 	struct {
@@ -76,14 +77,18 @@ s64 pinned_pages(void)
 }
 
 /* Each entry is a line that starts with a count of objects, and then the stack that made them. */
-static s64 count_allocations(const char *path)
+static s64 count_allocations(const char *cache)
 {
-	FILE *file = fopen(path, "re");
 	s64 total = 0, objects = 0;
 	char line[256], *end;
+	FILE *file;
 
+	/* KASAN holds on to freed objects until their cache is shrunk. */
+	if (write_as(ROOT, "1", "/sys/kernel/slab/%s/shrink", cache))
+		die("cannot shrink %s", cache);
+	file = fdopen(open_file(O_RDONLY, SLAB_DEBUGFS "%s/alloc_traces", cache), "r");
 	if (!file)
-		die("cannot open %s: %m", path);
+		die("%s does not track allocations: boot with slub_debug=U", cache);
 	while (fgets(line, sizeof(line), file)) {
 		s64 number = strtoll(line, &end, 10);
 
@@ -104,10 +109,10 @@ s64 driver_allocations(void)
 	s64 total = 0;
 	glob_t caches;
 
-	if (glob("/sys/kernel/debug/slab/kmalloc-*/alloc_traces", 0, NULL, &caches))
-		die("the kernel does not track allocations: it needs slub_debug=U");
+	if (glob(SLAB_DEBUGFS "kmalloc-*", 0, NULL, &caches))
+		die("no caches in " SLAB_DEBUGFS);
 	for (size_t i = 0; i < caches.gl_pathc; i++)
-		total += count_allocations(caches.gl_pathv[i]);
+		total += count_allocations(basename(caches.gl_pathv[i]));
 	globfree(&caches);
 	become(user);
 	return total;
