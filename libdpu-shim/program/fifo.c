@@ -1,197 +1,13 @@
 // SPDX-License-Identifier: MIT
-/*
- * WRAM FIFOs. Each has two counters that only grow, of elements read and of elements written. The
- * host owns one and the DPU the other, and each side moves the data before its counter.
- */
+/* Moving the elements of a FIFO. */
 #include <stdatomic.h>
 #include <unistd.h>
 
 #include <dpu_memory.h>
 
-#include "libdpu-shim/hooks.h"
 #include "libdpu-shim/job.h"
+#include "libdpu-shim/program/fifo.h"
 #include "model/model.h"
-
-#define MAX_DEPTH_LOG2 10
-#define DEFAULT_RETRIES 1000
-#define DEFAULT_RETRY_MICROSECONDS 10
-
-enum counter {
-	READ,
-	WRITTEN,
-	NR_COUNTERS
-};
-
-/* The start of the FIFO's symbol on the DPU. */
-struct fifo_header {
-	u64 counters[NR_COUNTERS];
-	u32 pointers[2];
-	u32 depth_log2;
-	u32 element_size;
-};
-
-/**
- * struct dpu_fifo_rank_t - a link's part for one rank
- * @rank: NULL in the element that ends the array
- * @header: the address of the FIFO
- * @ring: the address of its elements
- * @depth: their number, a power of two
- * @element_size: in bytes
- * @retries: of a push to a full ring
- * @retry_microseconds: between them
- * @buffers: by DPU number, as prepared
- * @counters: by DPU number, as the last transfer found them
- */
-struct dpu_fifo_rank_t {
-	struct dpu_rank_t *rank;
-	u32 header;
-	u32 ring;
-	u32 depth;
-	u32 element_size;
-	u32 retries;
-	u32 retry_microseconds;
-	void *buffers[DPU_NR_DPUS];
-	u64 counters[DPU_NR_DPUS][NR_COUNTERS];
-};
-
-static dpu_error_t find_ring(struct dpu_set_t set, const char *name, struct dpu_symbol_t *ring)
-{
-	dpu_error_t error;
-	char *ring_name;
-
-	if (asprintf(&ring_name, "__%s_data", name) < 0)
-		return dpu_out_of_memory();
-	error = dpu_find_symbol(set, ring_name, ring);
-	free(ring_name);
-	return error;
-}
-
-static bool in_wram(struct dpu_symbol_t symbol, u64 size)
-{
-	return dpu_range_at(symbol.address, size).memory == DPU_MEMORY_WRAM && size <= symbol.size;
-}
-
-/* All the DPUs hold one program, so the first can speak for them. */
-static dpu_error_t read_shape(struct dpu_set_t set, const char *name, struct dpu_symbol_t symbol,
-			      struct dpu_fifo_rank_t *shape)
-{
-	struct dpu_t *dpu = dpu_set_dpu_iterator_from(&set).next.dpu;
-	struct fifo_header header;
-	struct dpu_symbol_t ring;
-	dpu_error_t error;
-
-	if (!in_wram(symbol, sizeof(header)))
-		return dpu_fail(DPU_ERR_INVALID_WRAM_ACCESS, "\"%s\" is not a FIFO in WRAM", name);
-	error = dpu_read(dpu, dpu_range_at(symbol.address, sizeof(header)), &header);
-	if (!error)
-		error = find_ring(set, name, &ring);
-	if (error)
-		return error;
-
-	if (header.depth_log2 > MAX_DEPTH_LOG2 || !header.element_size || header.element_size % 8 ||
-	    !in_wram(ring, (u64)header.element_size << header.depth_log2))
-		return dpu_fail(
-			DPU_ERR_INVALID_WRAM_ACCESS,
-			"FIFO \"%s\" has 2^%u elements of %u bytes in a ring of %u: at most 2^%u, of a multiple of 8 bytes, must fit in WRAM",
-			name, header.depth_log2, header.element_size, ring.size, MAX_DEPTH_LOG2);
-
-	*shape = (struct dpu_fifo_rank_t){
-		.header = symbol.address,
-		.ring = ring.address,
-		.depth = 1U << header.depth_log2,
-		.element_size = header.element_size,
-		.retries = DEFAULT_RETRIES,
-		.retry_microseconds = DEFAULT_RETRY_MICROSECONDS,
-	};
-	return DPU_OK;
-}
-
-static dpu_error_t link_fifo(struct dpu_set_t set, struct dpu_fifo_link_t *link, const char *name,
-			     enum dpu_fifo_direction_t direction)
-{
-	dpu_error_t error = dpu_set_check(set);
-	struct dpu_fifo_rank_t shape;
-
-	*link = (struct dpu_fifo_link_t){ .direction = direction };
-	if (!error)
-		error = dpu_find_symbol(set, name, &link->fifo_symbol);
-	if (!error)
-		error = read_shape(set, name, link->fifo_symbol, &shape);
-	if (error)
-		return error;
-
-	link->rank_fifos = calloc(dpu_set_nr_ranks(set) + 1, sizeof(*link->rank_fifos));
-	if (!link->rank_fifos)
-		return dpu_out_of_memory();
-	for (u32 i = 0; i < dpu_set_nr_ranks(set); i++) {
-		link->rank_fifos[i] = shape;
-		link->rank_fifos[i].rank = dpu_set_rank(set, i);
-	}
-	return DPU_OK;
-}
-
-dpu_error_t dpu_link_input_fifo(struct dpu_set_t set, struct dpu_fifo_link_t *link,
-				const char *name)
-{
-	return link_fifo(set, link, name, DPU_INPUT_FIFO);
-}
-
-dpu_error_t dpu_link_output_fifo(struct dpu_set_t set, struct dpu_fifo_link_t *link,
-				 const char *name)
-{
-	return link_fifo(set, link, name, DPU_OUTPUT_FIFO);
-}
-
-dpu_error_t dpu_fifo_link_free(struct dpu_fifo_link_t *link)
-{
-	free(link->rank_fifos);
-	link->rank_fifos = NULL;
-	return DPU_OK;
-}
-
-struct dpu_fifo_rank_t *get_rank_fifo(struct dpu_fifo_link_t *link, struct dpu_rank_t *rank)
-{
-	for (struct dpu_fifo_rank_t *fifo = link->rank_fifos; fifo && fifo->rank; fifo++)
-		if (fifo->rank == rank)
-			return fifo;
-	return NULL;
-}
-
-static struct dpu_fifo_rank_t *fifo_of(struct dpu_fifo_link_t *link, struct dpu_set_t set,
-				       u32 index)
-{
-	return get_rank_fifo(link, dpu_set_rank(set, index));
-}
-
-static dpu_error_t check_linked(struct dpu_fifo_link_t *link, struct dpu_set_t set)
-{
-	dpu_error_t error = dpu_set_check(set);
-
-	for (u32 i = 0; i < dpu_set_nr_ranks(set) && !error; i++)
-		if (!fifo_of(link, set, i))
-			error = dpu_fail(DPU_ERR_INVALID_DPU_SET,
-					 "the FIFO is not linked on rank %u",
-					 dpu_rank_number(dpu_set_rank(set, i)));
-	return error;
-}
-
-void dpu_fifo_set_push_max_retries(struct dpu_fifo_link_t *link, struct dpu_set_t set,
-				   uint32_t retries)
-{
-	if (check_linked(link, set))
-		return;
-	for (u32 i = 0; i < dpu_set_nr_ranks(set); i++)
-		fifo_of(link, set, i)->retries = retries;
-}
-
-void dpu_fifo_set_time_for_push_retries(struct dpu_fifo_link_t *link, struct dpu_set_t set,
-					uint32_t microseconds)
-{
-	if (check_linked(link, set))
-		return;
-	for (u32 i = 0; i < dpu_set_nr_ranks(set); i++)
-		fifo_of(link, set, i)->retry_microseconds = microseconds;
-}
 
 /* A DPU that has spoilt its counters still cannot claim more than its ring holds. */
 static u32 nr_elements(const struct dpu_fifo_rank_t *fifo, unsigned int dpu)
@@ -206,7 +22,7 @@ static u32 slot_offset(const struct dpu_fifo_rank_t *fifo, u64 position)
 
 uint16_t get_fifo_size(struct dpu_fifo_link_t *link, struct dpu_set_t dpu)
 {
-	if (dpu.kind != DPU_SET_DPU || check_linked(link, dpu))
+	if (dpu.kind != DPU_SET_DPU || dpu_fifo_check(link, dpu))
 		return 0;
 	return nr_elements(fifo_of(link, dpu, 0), dpu.dpu->number);
 }
@@ -216,7 +32,7 @@ uint8_t *get_fifo_elem(struct dpu_fifo_link_t *link, struct dpu_set_t dpu, uint8
 {
 	const struct dpu_fifo_rank_t *fifo;
 
-	if (dpu.kind != DPU_SET_DPU || check_linked(link, dpu))
+	if (dpu.kind != DPU_SET_DPU || dpu_fifo_check(link, dpu))
 		return NULL;
 	fifo = fifo_of(link, dpu, 0);
 	return ring + slot_offset(fifo, fifo->counters[dpu.dpu->number][READ] + index);
@@ -360,7 +176,7 @@ dpu_error_t dpu_copy_from_wram_fifo(struct dpu_rank_t *rank, struct dpu_fifo_ran
 
 dpu_error_t dpu_fifo_prepare_xfer(struct dpu_set_t set, struct dpu_fifo_link_t *link, void *buffer)
 {
-	dpu_error_t error = check_linked(link, set);
+	dpu_error_t error = dpu_fifo_check(link, set);
 	unsigned int dpu;
 
 	for (u32 i = 0; i < dpu_set_nr_ranks(set) && !error; i++) {
@@ -401,7 +217,7 @@ static void drop_push(void *args, bool ran __attribute__((unused)))
 dpu_error_t dpu_fifo_push_xfer(struct dpu_set_t set, struct dpu_fifo_link_t *link,
 			       dpu_xfer_flags_t flags)
 {
-	dpu_error_t error = check_linked(link, set);
+	dpu_error_t error = dpu_fifo_check(link, set);
 	struct push *push;
 	const struct dpu_job job = {
 		.kind = link->direction == DPU_INPUT_FIFO ? DPU_JOB_WRITE_FIFO : DPU_JOB_READ_FIFO,

@@ -120,7 +120,7 @@ static void note_signal(int number)
 	caught_signal = number;
 }
 
-/* Returns false if the run was cut short. A second signal ends the process. */
+/* Returns false if the run was cut short. */
 static bool execute(const struct run *run, double timeout)
 {
 	const struct sigaction action = { .sa_handler = note_signal,
@@ -200,6 +200,8 @@ static int run_and_report(struct run *run, const struct options *options, bool s
 	FILE *report = open_memstream(&text, &size);
 	int status;
 
+	signal(SIGINT, SIG_DFL);
+	signal(SIGTERM, SIG_DFL);
 	if (!report)
 		err(EXIT_FAILURE, NULL);
 	if (simulated)
