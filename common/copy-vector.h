@@ -29,10 +29,10 @@
 #define LINES_PER_STEP (VECTOR_SIZE / DPU_MRAM_ALIGN)
 
 /*
- * Strips take turns, this many bytes of each lane at a time: one page of the window. Buffers are
- * often a power of two apart, and the lines of 16 of them would not fit in one set of the cache.
+ * Strips take turns, this many bytes of each lane at a time. Buffers are often a power of two
+ * apart, and a line from each of 16 would not fit in one set of the cache.
  */
-#define BURST_SIZE 256
+#define BURST_SIZE 1024
 
 #define __vector_inline inline __attribute__((__always_inline__)) __vector_target
 

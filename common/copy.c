@@ -19,6 +19,8 @@
 
 /* The CPU's own prefetcher gets going only in blocks longer than this. */
 #define SHORT_BLOCK 1024
+/* Nor does it follow 16 lists of blocks that are read an entry at a time. */
+#define LIST_LOOKAHEAD 6
 
 /**
  * struct lane - a cursor, in the form that is quickest to advance
@@ -55,6 +57,7 @@ static inline void lane_advance(struct lane *lane, u32 size)
 			lane->room = U32_MAX;
 			return;
 		}
+		__builtin_prefetch(lane->next + LIST_LOOKAHEAD);
 		lane->data = lane->next->data;
 		lane->room = lane->next++->length;
 	} while (!lane->room);

@@ -25,7 +25,7 @@ CHECKSUM_INPUT_SIZE = 64 << 10
 MIB = 1 << 20
 FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
 
-# Settings left in the user's environment would change what is measured.
+# The whole of it: settings left in the user's own would change what is measured.
 HOST_ENVIRONMENT = {"UPMEM_PROFILE": "backend=simulator"}
 
 
@@ -45,7 +45,7 @@ class Figure:
             target, verdict = f">= {self.least:g}", "met" if self.value >= self.least else "MISSED"
         if self.most is not None:
             target, verdict = f"<= {self.most:g}", "met" if self.value <= self.most else "MISSED"
-        return table_row(self.what, f"{self.value:.2f}", target, verdict, self.detail)
+        return table_row(self.what, f"{self.value:.3g}", target, verdict, self.detail)
 
 
 def table_row(what: str, value: str, target: str, verdict: str, detail: str) -> str:
@@ -197,8 +197,9 @@ def update_page(build: Path, page: Path, lines: list[str]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build directory")
-    parser.add_argument("--only", action="append", choices=SECTIONS, help="one group of figures")
-    parser.add_argument("--update", type=Path, metavar="PAGE", help="rewrite its figures and plot")
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--only", action="append", choices=SECTIONS, help="one group of figures")
+    scope.add_argument("--update", type=Path, metavar="PAGE", help="rewrite its figures and plot")
     arguments = parser.parse_args()
     lines = []
     try:
