@@ -120,7 +120,8 @@ static const struct vm_operations_struct window_vm_ops = {
 };
 
 /* A rank that has no mode yet gets @implied_mode. */
-static int map(struct dpu_claim *claim, struct vm_area_struct *vma, enum dpu_rank_mode implied_mode)
+static int bind_to_claim(struct dpu_claim *claim, struct vm_area_struct *vma,
+			 enum dpu_rank_mode implied_mode)
 {
 	struct dpu_rank *rank = claim->rank;
 	int err;
@@ -138,10 +139,15 @@ static int map(struct dpu_claim *claim, struct vm_area_struct *vma, enum dpu_ran
 	if (rank->mode != implied_mode && rank->mode != DPU_RANK_MODE_PERF)
 		return -EPERM;
 
-	vm_flags_set(vma, VM_IO | VM_PFNMAP | VM_DONTEXPAND | VM_DONTDUMP | VM_HUGEPAGE);
 	vma->vm_private_data = (void *)claim->id;
-	vma->vm_ops = &window_vm_ops;
 	return 0;
+}
+
+/* Not under state_lock: this takes the mapping's own lock, which faults hold outside it. */
+static void set_up_vma(struct vm_area_struct *vma)
+{
+	vm_flags_set(vma, VM_IO | VM_PFNMAP | VM_DONTEXPAND | VM_DONTDUMP | VM_HUGEPAGE);
+	vma->vm_ops = &window_vm_ops;
 }
 
 int dpu_rank_mmap(struct file *file, struct vm_area_struct *vma)
@@ -151,8 +157,10 @@ int dpu_rank_mmap(struct file *file, struct vm_area_struct *vma)
 
 	down_write(&rank->state_lock);
 	if (is_usable(rank))
-		err = dpu_try(map(file->private_data, vma, DPU_RANK_MODE_HYBRID));
+		err = dpu_try(bind_to_claim(file->private_data, vma, DPU_RANK_MODE_HYBRID));
 	up_write(&rank->state_lock);
+	if (!err)
+		set_up_vma(vma);
 	return err;
 }
 
@@ -176,10 +184,12 @@ static int dax_mmap(struct file *file, struct vm_area_struct *vma)
 	down_write(&rank->state_lock);
 	claim = claim_of_this_process(rank);
 	if (claim && is_usable(rank))
-		err = dpu_try(map(claim, vma, DPU_RANK_MODE_PERF));
+		err = dpu_try(bind_to_claim(claim, vma, DPU_RANK_MODE_PERF));
 	else
 		err = rank->health == DPU_ONLINE ? -EPERM : -ENODEV;
 	up_write(&rank->state_lock);
+	if (!err)
+		set_up_vma(vma);
 	return err;
 }
 

@@ -32,7 +32,7 @@
  *              stops the hardware, ends early for a fatal signal or a halted region. User memory
  *              is never touched under it: data is copied or pinned before, so a buffer may be
  *              anything, the rank's own mapping too.
- * (mmap_lock)
+ * (mmap_lock, and the lock of one mapping)
  * state_lock   Health, phase, claims and mode. Faults read-lock it. Nothing under it touches user
  *              memory or waits for the hardware.
  */
