@@ -94,10 +94,11 @@ void dpu_core_run(struct dpu_core *core, u32 budget);
 
 /*
  * Running threads form a queue: boot and resume append to it, and a thread whose turn ends goes
- * to its back. Returns the thread at its head, or -1.
+ * to its back, though one that waits for a DMA lets others pass. Returns the thread that is to run
+ * next, or -1.
  */
 int dpu_core_next_thread(const struct dpu_core *core);
-/* Executes one instruction of the thread at the head, halted or not, and ends its turn. */
+/* Executes one instruction of that thread, halted or not, and ends its turn. */
 void dpu_core_step(struct dpu_core *core);
 u16 dpu_core_pc(const struct dpu_core *core, unsigned int thread);
 

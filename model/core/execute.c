@@ -35,13 +35,18 @@ static void check_bounded_sum(const struct dpu_thread *thread, struct dpu_alu *a
 static bool execute_on_bit(struct dpu_core *core, const struct dpu_thread *thread,
 			   enum dpu_opcode opcode, u32 sum)
 {
-	bool *atomic_bit = &core->machine.atomic_bits[dpu_atomic_index(core, sum)];
-	bool was_held = *atomic_bit;
+	u8 *atomic_bit = &core->machine.atomic_bits[dpu_atomic_index(core, sum)];
+	bool was_held = *atomic_bit != DPU_ATOMIC_FREE;
 
 	switch (opcode) {
 	case DPU_OP_ACQUIRE:
+		*atomic_bit = was_held ? DPU_ATOMIC_WANTED : DPU_ATOMIC_HELD;
+		return was_held;
 	case DPU_OP_RELEASE:
-		*atomic_bit = opcode == DPU_OP_ACQUIRE;
+		/* Or the holder's turns might all end while it has the lock again. */
+		if (*atomic_bit == DPU_ATOMIC_WANTED)
+			core->turn_left = 0;
+		*atomic_bit = DPU_ATOMIC_FREE;
 		return was_held;
 	case DPU_OP_BOOT:
 	case DPU_OP_RESUME:

@@ -117,16 +117,15 @@ void dpu_wait_for_dma(struct dpu_core *core, struct dpu_thread *thread, u32 cycl
 	thread->ready_at = timing->dma_at;
 }
 
-/* Whether a transfer ends by the time that the first of the other threads could issue. */
+/* The thread that has been able to issue for longest goes first, unless it would only spin. */
 static __always_inline bool dma_ends_first(const struct dpu_machine *machine)
 {
 	if (!queue_length(&machine->in_dma))
 		return false;
-	if (!queue_length(&machine->ready))
+	if (machine->timing.idle_turns >= queue_length(&machine->ready))
 		return true;
 	return machine->threads[queue_first(&machine->in_dma)].ready_at <=
-	       max_t(u64, machine->threads[queue_first(&machine->ready)].ready_at,
-		     machine->timing.issue_at);
+	       machine->threads[queue_first(&machine->ready)].ready_at;
 }
 
 int dpu_core_next_thread(const struct dpu_core *core)
@@ -246,17 +245,6 @@ static __always_inline enum dpu_outcome run_quantum(struct dpu_core *core,
 	return outcome;
 }
 
-/* When every thread that is ready has just spun, nothing will happen until a transfer ends. */
-static __always_inline void skip_spinning(struct dpu_machine *machine, enum dpu_outcome outcome)
-{
-	struct dpu_timing *timing = &machine->timing;
-
-	timing->idle_turns = outcome == DPU_SPUN ? timing->idle_turns + 1 : 0;
-	if (timing->idle_turns >= queue_length(&machine->ready) && queue_length(&machine->in_dma))
-		no_sooner_than(&timing->issue_at,
-			       machine->threads[queue_first(&machine->in_dma)].ready_at);
-}
-
 static __always_inline void take_fast_turn(struct dpu_core *core, bool one_instruction)
 {
 	struct dpu_machine *machine = &core->machine;
@@ -272,7 +260,7 @@ static __always_inline void take_fast_turn(struct dpu_core *core, bool one_instr
 		outcome = run_quantum(core, thread);
 	}
 	requeue(core, thread, outcome);
-	skip_spinning(machine, outcome);
+	machine->timing.idle_turns = outcome == DPU_SPUN ? machine->timing.idle_turns + 1 : 0;
 }
 
 static __always_inline bool can_run(const struct dpu_core *core)

@@ -77,6 +77,13 @@ struct dpu_counter {
 	u64 base;
 };
 
+enum dpu_atomic_state {
+	DPU_ATOMIC_FREE,
+	DPU_ATOMIC_HELD,
+	/* Held, and an acquire has failed since. */
+	DPU_ATOMIC_WANTED,
+};
+
 /* All that dpu_core_clear() resets, except IRAM. */
 struct dpu_machine {
 	struct dpu_thread threads[DPU_MAX_THREADS];
@@ -90,7 +97,8 @@ struct dpu_machine {
 	unsigned int shown_counter;
 	struct dpu_faults faults;
 	struct dpu_fault_detail fault_detail;
-	bool atomic_bits[DPU_MAX_ATOMIC_BITS];
+	/* enum dpu_atomic_state */
+	u8 atomic_bits[DPU_MAX_ATOMIC_BITS];
 	u8 wram[DPU_MAX_WRAM_SIZE] __attribute__((__aligned__(8)));
 };
 

@@ -140,12 +140,16 @@ static __always_inline enum dpu_outcome run_call(struct run run)
 static __always_inline enum dpu_outcome run_atomic(struct run run, bool acquire)
 {
 	u32 sum = run.thread->r[run.op->ra] + run.op->immediate;
-	bool *bit = &run.core->machine.atomic_bits[dpu_atomic_index(run.core, sum)];
+	u8 *bit = &run.core->machine.atomic_bits[dpu_atomic_index(run.core, sum)];
 
+	if (!acquire && *bit == DPU_ATOMIC_WANTED)
+		return exit_by(leave, run);
 	run.flags.result = *bit;
-	*bit = acquire;
-	if (!run.flags.result)
+	if (*bit == DPU_ATOMIC_FREE) {
+		*bit = acquire ? DPU_ATOMIC_HELD : DPU_ATOMIC_FREE;
 		return go_to(run, run.op + 1);
+	}
+	*bit = acquire ? DPU_ATOMIC_WANTED : DPU_ATOMIC_FREE;
 	if (acquire)
 		return finish(after_jump(run, run.op->target), DPU_SPUN);
 	return jump(run, run.op->target);

@@ -221,6 +221,28 @@ CORE_TEST(a_thread_stays_ahead_of_one_that_it_wakes)
 	assert_int_equal(rig_counts(rig).mram_writes, 8);
 }
 
+/* Thread 1 polls a word under a lock, and has nearly all its jumps while it holds that lock. */
+CORE_TEST(a_lock_reaches_a_thread_that_waits_for_it)
+{
+	for (int held = 20; held < 40; held++) {
+		rig_run(rig,
+			"jnz id, poll; boot one, 0; move r1, 50000; add r1, r1, -1, nz, .; "
+			"acquire zero, 7, nz, .; sw zero, 0, 1; release zero, 7, nz, . + 1; stop; "
+			"poll: acquire zero, 7, nz, .; lw r0, zero, 0; .rept %d; nop; .endr; "
+			"jump . + 1; release zero, 7, nz, . + 1; jz r0, poll",
+			held);
+		rig_expect(rig, "t1 r0=1");
+	}
+}
+
+CORE_TEST(threads_that_keep_finishing_transfers_starve_no_other)
+{
+	rig_run(rig, "jeq id, 15, . + 2; boot id, 1; jnz id, poll; "
+		     "move r1, 5000; add r1, r1, -1, nz, .; sw zero, 0, 1; stop; "
+		     "poll: .rept 200; nop; .endr; sdma zero, r1, 0; lw r0, zero, 0; jz r0, poll");
+	rig_expect(rig, "t15 r0=1");
+}
+
 CORE_TEST(a_spin_sees_what_the_host_writes)
 {
 	rig_load(rig, "wait: lw r0, zero, 8; jz r0, wait");
