@@ -6,6 +6,9 @@ ALL_CFLAGS += '-ffile-prefix-map=$(CURDIR)=.'
 $(BUILD)/bin/%: private LIBDPU_LIBS := -L$(BUILD)/lib -ldpu -Wl,-rpath,'$$ORIGIN/../lib'
 $(addprefix $(BUILD)/,libdpu-shim/%.dpu tools/%.dpu examples/%.dpu): private DPU_AS += --debug-dir .
 
+# Debian takes no library in lib/ without a soname.
+$(DPU_JNI): private OWN_LDFLAGS += -Wl,-soname,$(notdir $(DPU_JNI))
+
 # $(call place,FILES,THEIR DIRECTORY/,DIRECTORY IN THE PREFIX/)
 define place
 PLACED += $(patsubst $(2)%,$(BUILD)/$(3)%,$(1))
