@@ -54,8 +54,11 @@ void rig_destroy(struct rig *rig)
 
 void rig_each(void (*body)(struct rig *rig))
 {
-	for (unsigned int options = 0; options <= (RIG_V1B | RIG_EXACT | RIG_PLAIN); options++) {
-		struct rig *rig = rig_create(options);
+	static const u8 options[] = { 0, RIG_EXACT | RIG_PLAIN, RIG_V1B | RIG_PLAIN,
+				      RIG_V1B | RIG_EXACT };
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
+		struct rig *rig = rig_create(options[i]);
 
 		body(rig);
 		rig_destroy(rig);

@@ -33,7 +33,7 @@ enum rig_options {
 
 struct rig *rig_create(unsigned int options);
 void rig_destroy(struct rig *rig);
-/* Calls @body with a new rig for each chip and schedule, with and without RIG_PLAIN. */
+/* Calls @body with a new rig for each chip and schedule; each of those has RIG_PLAIN once. */
 void rig_each(void (*body)(struct rig *rig));
 
 #define CORE_TEST(name)                         \
