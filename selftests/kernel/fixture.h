@@ -27,9 +27,9 @@
 
 #include <kselftest_harness.h>
 
-/* The limit only ends a hang. It leaves eventually() the time to fail with a line number. */
+/* The limit only ends a hang. Under KASAN, each of the many binds of a sweep takes seconds. */
 #undef TEST_TIMEOUT_DEFAULT
-#define TEST_TIMEOUT_DEFAULT (5 * PATIENCE_MS / 1000)
+#define TEST_TIMEOUT_DEFAULT (15 * PATIENCE_MS / 1000)
 
 /* For loops: these say which case failed, and, unlike the harness's own, are one statement. */
 #define CHECK_AND_LOG(check, expected, seen, ...)          \

@@ -91,7 +91,7 @@ static unsigned int find_secrets(struct rank *rank)
 	return memories | (registers_hold_secrets(rank) ? REGISTERS : 0);
 }
 
-TEST_F_TIMEOUT(idle, a_second_user_reads_zeros, 900)
+TEST_F(idle, a_second_user_reads_zeros)
 {
 	struct rank *rank = &self->rank;
 	s64 scrubs;
