@@ -17,14 +17,16 @@ HOST_TESTS_NEEDS += $(LIBRARY_SUBJECTS)
 # Only the script `configurations` runs these.
 LIBRARY_SCRIPTED := $(addprefix $(BUILD)/selftests/library/,hardware overhead transfers)
 $(BUILD)/selftests/library/hardware: $(call objects,$(call library_sources,blocks hardware))
-$(BUILD)/selftests/library/overhead: $(call objects,$(call library_sources,overhead))
+$(BUILD)/selftests/library/overhead: $(call objects,$(call library_sources,overhead) \
+	tools/dpu-bench/targets/allocations.c)
 $(BUILD)/selftests/library/transfers: $(call objects,$(call library_sources,$(LIBRARY_TRANSFERS)))
 $(LIBRARY_SCRIPTED): private OWN_LIBS += $(LIBDPU_LIBS) -lcmocka
 $(LIBRARY_SCRIPTED): $(HARNESS)
 	$(link)
 
-LIBRARY_NEEDS := $(LIBRARY_SCRIPTED) $(LIBRARY_SUBJECTS) $(BUILD)/selftests/library/conformance
+LIBRARY_NEEDS := $(LIBRARY_SCRIPTED) $(LIBRARY_SUBJECTS) \
+	$(BUILD)/selftests/library/conformance $(BUILD)/selftests/programs/conformance
 SCRIPT_TESTS += selftests/library/linking.bats selftests/library/on-simulator
 SCRIPT_TESTS_NEEDS += $(LIBRARY_NEEDS)
 GUEST_TESTS += selftests/library/in-guest
-GUEST_TESTS_NEEDS += $(LIBRARY_NEEDS) $(BUILD)/selftests/programs/conformance testbed
+GUEST_TESTS_NEEDS += $(LIBRARY_NEEDS) testbed

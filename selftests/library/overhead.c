@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What calls cost, in counts that do not depend on the machine's speed. */
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
@@ -7,6 +8,7 @@
 #include <unistd.h>
 
 #include "selftests/library/subject.h"
+#include "tools/dpu-bench/targets/allocations.h"
 
 #define NR_REPEATS 10
 #define SMALL_SIZE 32
@@ -26,30 +28,7 @@ struct cost {
 
 /* Shared with the child that is being counted. */
 static struct cost *cost;
-static atomic_ullong nr_allocations;
 static u8 data[DPU_NR_DPUS][SMALL_SIZE];
-
-void *__libc_malloc(size_t size);
-void *__libc_calloc(size_t count, size_t size);
-void *__libc_realloc(void *old, size_t size);
-
-void *malloc(size_t size)
-{
-	nr_allocations++;
-	return __libc_malloc(size);
-}
-
-void *calloc(size_t count, size_t size)
-{
-	nr_allocations++;
-	return __libc_calloc(count, size);
-}
-
-void *realloc(void *old, size_t size)
-{
-	nr_allocations++;
-	return __libc_realloc(old, size);
-}
 
 static void start_counting(u64 commands_so_far)
 {
@@ -219,29 +198,28 @@ static u64 milliseconds(clockid_t clock)
 	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-static dpu_error_t open_gate_in_a_second(struct dpu_set_t set, u32 index, void *arg)
+static void *open_gate_in_a_second(void *set)
 {
 	sleep(1);
-	open_gate(set);
-	return DPU_OK;
+	open_gate(*(struct dpu_set_t *)set);
+	return NULL;
 }
 
 LIBRARY_TEST(a_waiting_thread_sleeps)
 {
 	struct dpu_set_t set = take_loaded(1, NULL);
 	u64 commands, wall, cpu, polls;
+	pthread_t opener;
 
 	launch_gated(set);
 	commands = usage_of(set).commands;
 	wall = milliseconds(CLOCK_MONOTONIC);
 	cpu = milliseconds(CLOCK_THREAD_CPUTIME_ID);
-	assert_ok(dpu_callback(set, open_gate_in_a_second, NULL,
-			       DPU_CALLBACK_ASYNC | DPU_CALLBACK_NONBLOCKING |
-				       DPU_CALLBACK_PARALLEL));
-	linger();
+	assert_int_equal(pthread_create(&opener, NULL, open_gate_in_a_second, &set), 0);
 	assert_ok(dpu_sync(set));
 	cpu = milliseconds(CLOCK_THREAD_CPUTIME_ID) - cpu;
 	wall = milliseconds(CLOCK_MONOTONIC) - wall;
+	pthread_join(opener, NULL);
 	polls = (usage_of(set).commands - commands) / 2;
 	print_message("# %lu polls and %lu ms of CPU in %lu ms\n", polls, cpu, wall);
 
