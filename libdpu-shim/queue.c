@@ -298,13 +298,13 @@ static void append(struct dpu_queue *queue, struct dpu_entry *entry)
 bool dpu_queue_add(struct dpu_entry *entry, bool may_take_turn)
 {
 	struct dpu_queue *queue = queue_of(entry);
-	bool has_turn = false;
+	bool granted = false;
 
 	pthread_mutex_lock(&queue->lock);
 	if (queue->error) {
 		meet_error(queue, entry);
 	} else if (may_take_turn && !queue->length) {
-		has_turn = true;
+		granted = true;
 		entry->has_turn = true;
 		queue->busy = true;
 		queue->length++;
@@ -312,7 +312,7 @@ bool dpu_queue_add(struct dpu_entry *entry, bool may_take_turn)
 		append(queue, entry);
 	}
 	pthread_mutex_unlock(&queue->lock);
-	return has_turn;
+	return granted;
 }
 
 dpu_error_t dpu_queue_collect(struct dpu_entry *entry, bool wants_detail)

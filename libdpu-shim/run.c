@@ -89,15 +89,16 @@ dpu_error_t dpu_rank_boot(struct dpu_rank_t *rank, u64 dpus, u8 thread, bool res
 /* Called with the lock, which it drops while it sleeps. */
 static dpu_error_t wait_until_stopped(struct dpu_rank_t *rank)
 {
-	u64 start = dpu_now_ns(), now = start, deadline = U64_MAX;
+	u64 start = dpu_now_ns(), now = start, poll_start = start, deadline = U64_MAX;
 	dpu_error_t error = DPU_OK;
 
 	while (!error && rank->running && now < deadline) {
 		if (rank->faulted & rank->awaited && deadline == U64_MAX)
 			deadline = now + FAULT_GRACE_NS;
 		dpu_unlock_rank(rank);
-		rank->transport->backend->wait(rank, now - start);
+		rank->transport->backend->wait(rank, now - start, now - poll_start);
 		dpu_lock_rank(rank);
+		poll_start = dpu_now_ns();
 		error = dpu_rank_poll(rank);
 		now = dpu_now_ns();
 	}

@@ -14,6 +14,8 @@
 /* With no interrupt, the end of a run is seen late by at most this fraction of its length. */
 #define BACK_OFF_DIVISOR 16
 #define MAX_BACK_OFF_NS (10 * NSEC_PER_MSEC)
+/* Where a poll is slow, as under emulation, polling still takes only this fraction of a core. */
+#define SLEEP_PER_POLL 40
 /* An event can be taken by another waiter, and a debugger stops DPUs with none. */
 #define EVENT_TIMEOUT_MS 100
 #define RELAX_US 100
@@ -38,7 +40,15 @@ bool dpu_device_reserve(struct dpu_device *device, size_t size)
 	return true;
 }
 
-static void hardware_wait(struct dpu_rank_t *rank, u64 waited_ns)
+static u64 back_off_ns(u64 waited_ns, u64 poll_ns)
+{
+	u64 prompt = min_t(u64, waited_ns / BACK_OFF_DIVISOR, MAX_BACK_OFF_NS);
+	u64 frugal = min_t(u64, poll_ns * SLEEP_PER_POLL, waited_ns / 2);
+
+	return max_t(u64, prompt, frugal);
+}
+
+static void hardware_wait(struct dpu_rank_t *rank, u64 waited_ns, u64 poll_ns)
 {
 	struct dpu_device *device = dpu_device_of(rank->transport);
 	bool interrupts = device->info.out_features & DPU_RANK_FEATURE_INTERRUPT;
@@ -53,7 +63,7 @@ static void hardware_wait(struct dpu_rank_t *rank, u64 waited_ns)
 		device->transport.wait_ioctls++;
 		dpu_device_ioctl(device, DPU_RANK_WAIT, &wait);
 	} else {
-		usleep(min_t(u64, waited_ns / BACK_OFF_DIVISOR, MAX_BACK_OFF_NS) / NSEC_PER_USEC);
+		usleep(back_off_ns(waited_ns, poll_ns) / NSEC_PER_USEC);
 	}
 }
 

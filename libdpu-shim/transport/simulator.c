@@ -159,7 +159,8 @@ static void take_event(struct simulated *simulated, u64 timeout_ns)
 	pthread_mutex_unlock(&simulated->lock);
 }
 
-static void simulator_wait(struct dpu_rank_t *rank, u64 waited_ns)
+static void simulator_wait(struct dpu_rank_t *rank, u64 waited_ns,
+			   u64 poll_ns __attribute__((unused)))
 {
 	u64 start = dpu_now_ns();
 

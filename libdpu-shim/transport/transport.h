@@ -40,14 +40,15 @@ struct dpu_site {
  *        with DPU_ERR_ALLOCATION if another rank may do.
  * @close: undoes @open
  * @wait: returns when the run of @rank may have ended, and soon enough in any case. The caller
- *        has been waiting for @waited_ns, and does not have the rank's lock.
+ *        has been waiting for @waited_ns, of which its last poll took @poll_ns. It does not have
+ *        the rank's lock.
  * @after_reset: optional; returns 0 or a negative errno
  */
 struct dpu_backend {
 	dpu_error_t (*list)(const struct dpu_profile *profile, struct dpu_site **sites, u32 *count);
 	dpu_error_t (*open)(struct dpu_rank_t *rank, const struct dpu_site *site);
 	void (*close)(struct dpu_rank_t *rank);
-	void (*wait)(struct dpu_rank_t *rank, u64 waited_ns);
+	void (*wait)(struct dpu_rank_t *rank, u64 waited_ns, u64 poll_ns);
 	int (*after_reset)(struct dpu_rank_t *rank);
 };
 
