@@ -65,8 +65,8 @@ with_bad_bit() {
 }
 
 @test "one bad bit in any memory, or a bad result, fails the DPU that has it" {
-	for case in '0x80007ff8 IRAM at 0x7ff8' '0xfff9 WRAM at 0xfff8' '0xbf03fff MRAM at 0x3f03ff8' \
-		'sum its own sum of MRAM'; do
+	for case in '0x80007ff8 IRAM at 0x7ff8' '0x800fff9 WRAM, or its copy in MRAM, at 0xfff8' \
+		'0xbf03fff MRAM at 0x3f03ff8' 'sum its own sum of MRAM'; do
 		run -1 with_bad_bit "${case%% *}"
 		[[ ${lines[-2]} == *"2 DPUs: failed" && ${lines[-1]} == *"DPU 5.3: ${case#* } is 0x"* ]]
 	done

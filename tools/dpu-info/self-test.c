@@ -13,8 +13,10 @@
 /* An instruction is the low 48 bits of its word. */
 #define INSTRUCTION_MASK (~0ULL >> 16)
 
-DPU_INCBIN(program_v1a, "tools/dpu-info/self-test.v1A.dpu")
-DPU_INCBIN(program_v1b, "tools/dpu-info/self-test.v1B.dpu")
+DPU_INCBIN(invert_wram_v1a, "tools/dpu-info/invert-wram.v1A.dpu")
+DPU_INCBIN(invert_wram_v1b, "tools/dpu-info/invert-wram.v1B.dpu")
+DPU_INCBIN(invert_mram_v1a, "tools/dpu-info/invert-mram.v1A.dpu")
+DPU_INCBIN(invert_mram_v1b, "tools/dpu-info/invert-mram.v1B.dpu")
 
 /* @sum is what the DPU's program should find. Only a DPU's first failure is reported. */
 struct subject {
@@ -87,7 +89,7 @@ static dpu_error_t fill(struct test *test, const struct range *range)
 static dpu_error_t verify(struct test *test, const struct range *range)
 {
 	dpu_error_t error;
-	char place[32];
+	char place[64];
 
 	/* What fill() left there must not pass for data that was read. */
 	for (u32 dpu = 0; dpu < test->nr_dpus; dpu++)
@@ -108,27 +110,33 @@ static dpu_error_t verify(struct test *test, const struct range *range)
 	return error;
 }
 
-static dpu_error_t test_both_ways(struct test *test, struct range range)
+static dpu_error_t load(struct test *test, struct dpu_incbin_t *v1a, struct dpu_incbin_t *v1b)
 {
-	dpu_error_t error = fill(test, &range) ?: verify(test, &range);
+	bool is_v1b = test->hw->signature.chip_id >= vD_fun_v1_4;
 
-	range.invert = ~0ULL;
-	return error ?: fill(test, &range) ?: verify(test, &range);
+	return dpu_load_from_incbin(test->rank, is_v1b ? v1b : v1a, NULL);
 }
 
-static dpu_error_t test_iram(struct test *test, u32 part __attribute__((unused)))
+static dpu_error_t test_iram(struct test *test, u32 pass)
 {
 	u32 size = test->hw->memories.iram_size * DPU_INSTRUCTION_SIZE;
+	struct range range = { "IRAM", DPU_IRAM_BASE, 0, size, INSTRUCTION_MASK, pass ? ~0ULL : 0 };
 
-	return test_both_ways(test, (struct range){ "IRAM", DPU_IRAM_BASE, 0, size,
-						    INSTRUCTION_MASK, 0 });
+	return fill(test, &range) ?: verify(test, &range);
 }
 
-static dpu_error_t test_wram(struct test *test, u32 part __attribute__((unused)))
+/* By way of MRAM, since the host needs a command for each word of WRAM that it moves itself. */
+static dpu_error_t test_wram(struct test *test, u32 pass)
 {
 	u32 size = test->hw->memories.wram_size * sizeof(dpuword_t);
+	struct range range = {
+		"WRAM, or its copy in MRAM,", DPU_MRAM_BASE, 0, size, ~0ULL, pass ? ~0ULL : 0
+	};
+	dpu_error_t error = load(test, &invert_wram_v1a, &invert_wram_v1b) ?: fill(test, &range);
 
-	return test_both_ways(test, (struct range){ "WRAM", 0, 0, size, ~0ULL, 0 });
+	error = error ?: dpu_launch(test->rank, DPU_SYNCHRONOUS);
+	range.invert = ~range.invert;
+	return error ?: verify(test, &range);
 }
 
 static struct range stripe(const struct test *test, u32 index, u64 invert)
@@ -161,10 +169,8 @@ static dpu_error_t verify_stripe(struct test *test, u32 index)
 
 static dpu_error_t run_program(struct test *test, u32 part __attribute__((unused)))
 {
-	bool v1b = test->hw->signature.chip_id >= vD_fun_v1_4;
-	dpu_error_t error;
+	dpu_error_t error = load(test, &invert_mram_v1a, &invert_mram_v1b);
 
-	error = dpu_load_from_incbin(test->rank, v1b ? &program_v1b : &program_v1a, NULL);
 	error = error ?: dpu_copy_to(test->rank, "length", 0, &test->length, sizeof(test->length));
 	return error ?: dpu_launch(test->rank, DPU_SYNCHRONOUS);
 }
@@ -191,8 +197,8 @@ static const struct step {
 	u32 nr_parts;
 	dpu_error_t (*run)(struct test *test, u32 part);
 } steps[] = {
-	{ "testing IRAM", 1, test_iram },
-	{ "testing WRAM", 1, test_wram },
+	{ "testing IRAM", 2, test_iram },
+	{ "testing WRAM", 2, test_wram },
 	{ "writing MRAM", NR_STRIPES, write_stripe },
 	{ "running the program", 1, run_program },
 	{ "reading MRAM", NR_STRIPES, verify_stripe },
