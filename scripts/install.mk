@@ -3,6 +3,8 @@
 
 # What is installed names neither the checkout nor the prefix.
 ALL_CFLAGS += '-ffile-prefix-map=$(CURDIR)=.'
+# The compiler believes this, which may lead here through a link.
+export PWD := $(CURDIR)
 $(BUILD)/bin/%: private LIBDPU_LIBS := -L$(BUILD)/lib -ldpu -Wl,-rpath,'$$ORIGIN/../lib'
 $(addprefix $(BUILD)/,libdpu-shim/%.dpu tools/%.dpu examples/%.dpu): private DPU_AS += --debug-dir .
 
