@@ -3,7 +3,7 @@
 # dpu-info on the driver. One boot runs every command, and the tests read what each printed.
 
 setup_file() {
-	"$BATS_TEST_DIRNAME/../../qemu-testbed/run" --dead-dpus 0x40000002000 --timeout 600 \
+	"$BATS_TEST_DIRNAME/../../qemu-testbed/run" --dead-dpus 0x40000002000 --timeout 300 \
 		--module-args max_blocks=4096 -- "$BATS_TEST_DIRNAME/in-guest" >"$BATS_FILE_TMPDIR/all"
 }
 
@@ -55,7 +55,7 @@ json() {
 }
 
 @test "hardware that fails is reported, and so is a rank that is offline" {
-	[[ $(result failed) == *"safe mode, 1 DPU: failed"*"while writing MRAM: "*"status 1" ]]
+	[[ $(result failed) == *"safe mode, 1 DPU: failed"*"while testing WRAM: "*"status 1" ]]
 	[[ $(result offline) == *offline*"stopped answering"*"status 0" ]]
 }
 

@@ -48,7 +48,7 @@ json() {
 
 @test "the self-test passes on a whole rank, with progress, and says what it covers" {
 	run -0 --separate-stderr dpu-info --check --mram ' 128 kib '
-	[[ $output == *"128 KiB of its 64 MiB of MRAM (--mram all"*"rank 0, 64 DPUs: passed" ]]
+	[[ $output == *"128 KiB of its 64 MiB of MRAM,"*"(--mram all"*"rank 0, 64 DPUs: passed" ]]
 	[[ $stderr == *"testing IRAM"*"testing WRAM"*"writing MRAM"*"running"*"reading MRAM"* ]]
 }
 
@@ -65,7 +65,7 @@ with_bad_bit() {
 }
 
 @test "one bad bit in any memory, or a bad result, fails the DPU that has it" {
-	for case in '0x80007ff8 IRAM at 0x7ff8' '0x800fff9 WRAM, or its copy in MRAM, at 0xfff8' \
+	for case in '0x800001f8 IRAM at 0x1f8' '0x800fff9 WRAM, or its copy in MRAM, at 0xfff8' \
 		'0xbf03fff MRAM at 0x3f03ff8' 'sum its own sum of MRAM'; do
 		run -1 with_bad_bit "${case%% *}"
 		[[ ${lines[-2]} == *"2 DPUs: failed" && ${lines[-1]} == *"DPU 5.3: ${case#* } is 0x"* ]]
@@ -76,6 +76,8 @@ with_bad_bit() {
 	run -0 with_bad_bit 0xbffffff
 	run -1 with_bad_bit 0xbffffff --mram ALL
 	[[ $output == *"all of its MRAM"*"failed"$'\n'"    DPU 5.3: MRAM at 0x3fffff8 is"* ]]
+	run -1 with_bad_bit 0x80007ff8 --mram all
+	[[ $output == *"DPU 5.3: IRAM at 0x7ff8 is"* ]]
 }
 
 @test "a rank that cannot be allocated fails, with the cause" {

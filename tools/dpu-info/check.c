@@ -117,12 +117,14 @@ void print_check(const json_t *facts)
 	long long mram = number_of(check, "mram_bytes");
 	size_t i;
 
-	printf("\nSelf-test%s: each DPU's execution, IRAM, WRAM and ",
+	printf("\nSelf-test%s: each DPU's execution, its WRAM, ",
 	       member_is(facts, "backend", "hw") ? "" : " of the simulator");
 	if (mram == DPU_MRAM_SIZE)
-		puts("all of its MRAM");
+		puts("and all of its MRAM and IRAM");
 	else
-		printf("%lld KiB of its 64 MiB of MRAM (--mram all tests the whole)\n", mram >> 10);
+		printf("%lld KiB of its 64 MiB of MRAM,\n"
+		       "and the same share of its IRAM (--mram all tests the whole of both)\n",
+		       mram >> 10);
 
 	json_array_foreach(results, i, result)
 		print_result(result);

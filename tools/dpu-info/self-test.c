@@ -117,9 +117,11 @@ static dpu_error_t load(struct test *test, struct dpu_incbin_t *v1a, struct dpu_
 	return dpu_load_from_incbin(test->rank, is_v1b ? v1b : v1a, NULL);
 }
 
+/* The same share as of MRAM: reading one instruction of one DPU takes six commands. */
 static dpu_error_t test_iram(struct test *test, u32 pass)
 {
-	u32 size = test->hw->memories.iram_size * DPU_INSTRUCTION_SIZE;
+	u32 count = (u64)test->hw->memories.iram_size * test->length / STRIPE_SIZE;
+	u32 size = count * DPU_INSTRUCTION_SIZE;
 	struct range range = { "IRAM", DPU_IRAM_BASE, 0, size, INSTRUCTION_MASK, pass ? ~0ULL : 0 };
 
 	return fill(test, &range) ?: verify(test, &range);
