@@ -6,7 +6,7 @@
 #ifndef DPU_COMMON_COPY_ENGINE_H
 #define DPU_COMMON_COPY_ENGINE_H
 
-#include "common/window.h"
+#include "common/copy.h"
 
 /* The bytes of a window that @size bytes of each MRAM span, within one run. */
 #define DPU_SPAN(size) ((size) * (DPU_RUN_STRIDE / DPU_MRAM_ALIGN))
@@ -17,6 +17,7 @@
  * @host: each lane's bytes, or NULL to send zeros and drop what is read. A broadcast takes the
  *        first lane of its first strip for all.
  * @ahead: if @prefetch, the bytes that each lane will probably want next; never dereferenced
+ * @blocks: in place of the two above, for a dpu_move_blocks_t: each lane's list
  * @prefetch: blocks are too short for the CPU to see a stream in them
  * @send: for a broadcast, 0xff in byte c if lane c gets the data
  * @keep: 0xff in byte c if a write preserves lane c
@@ -25,6 +26,7 @@ struct dpu_strip {
 	u8 *lines;
 	u8 *host[DPU_NR_CIS];
 	const u8 *ahead[DPU_NR_CIS];
+	const struct dpu_block *blocks[DPU_NR_CIS];
 	bool prefetch;
 	u64 send;
 	u64 keep;
@@ -40,15 +42,20 @@ enum dpu_move {
 /* Moves bytes @from up to @to, multiples of the engine's step, of each lane of @count strips. */
 typedef void dpu_move_t(const struct dpu_strip *strips, unsigned int count, u32 from, u32 to);
 
+/* Moves @nr_blocks of each lane, all one multiple of the step long. Another must follow them. */
+typedef void dpu_move_blocks_t(const struct dpu_strip *strips, unsigned int count, u32 nr_blocks);
+
 /**
  * struct dpu_copy_engine - one implementation of the transposition
  * @step: bytes of each lane moved at a time, a power of two
  * @move: by enum dpu_move
+ * @move_blocks: the same; optional
  * @flush: starts to flush @count lines, @stride apart
  */
 struct dpu_copy_engine {
 	u32 step;
 	dpu_move_t *move[DPU_NR_MOVES];
+	dpu_move_blocks_t *move_blocks[DPU_NR_MOVES];
 	void (*flush)(const u8 *lines, u32 count, u32 stride);
 };
 

@@ -186,6 +186,43 @@ static __vector_target void vector_write(const struct dpu_strip *strips, unsigne
 	move_strips(strips, count, from, to, true);
 }
 
+/* The strip is a local, so that its pointers stay in registers. */
+static __vector_inline void move_blocks(const struct dpu_strip *strips, unsigned int count,
+					u32 nr_blocks, bool write)
+{
+	u32 length = strips->blocks[0]->length;
+
+	for (u32 block = 0; block < nr_blocks; block++) {
+		for (const struct dpu_strip *from = strips; from < strips + count; from++) {
+			struct dpu_strip strip;
+
+			strip.lines = from->lines + DPU_SPAN(block * length);
+			strip.keep = from->keep;
+			strip.prefetch = from->prefetch;
+			unrolled_for(lane, 8) {
+				strip.host[lane] = from->blocks[lane][block].data;
+				strip.ahead[lane] = from->blocks[lane][block + 1].data;
+				/* Spares each step its test for an absent lane. */
+				if (!strip.host[lane])
+					__builtin_unreachable();
+			}
+			move_burst(&strip, 0, length, write);
+		}
+	}
+}
+
+static __vector_target void vector_read_blocks(const struct dpu_strip *strips, unsigned int count,
+					       u32 nr_blocks)
+{
+	move_blocks(strips, count, nr_blocks, false);
+}
+
+static __vector_target void vector_write_blocks(const struct dpu_strip *strips, unsigned int count,
+						u32 nr_blocks)
+{
+	move_blocks(strips, count, nr_blocks, true);
+}
+
 /* With the same word in all lanes, a line is each of its bytes 8 times, whatever the member. */
 static __vector_inline void spread_word(word_vector *line, const u8 *data, u32 offset)
 {
@@ -238,6 +275,8 @@ const struct dpu_copy_engine VECTOR_ENGINE = {
 	.move[DPU_MOVE_READ] = vector_read,
 	.move[DPU_MOVE_WRITE] = vector_write,
 	.move[DPU_MOVE_BROADCAST] = vector_broadcast,
+	.move_blocks[DPU_MOVE_READ] = vector_read_blocks,
+	.move_blocks[DPU_MOVE_WRITE] = vector_write_blocks,
 	.flush = vector_flush,
 };
 

@@ -228,6 +228,48 @@ static void move_staged(const struct dpu_copy_engine *engine, enum dpu_move move
 			lane_copy(&group->lanes[i][ci], stage[i][ci], size, false);
 }
 
+/* How many whole blocks of @length every lane is at the start of, up to @limit. */
+static u32 count_even_blocks(const struct group *group, u32 length, u32 limit)
+{
+	for_each_lane(group, i, ci) {
+		const struct lane *lane = &group->lanes[i][ci];
+		u32 count = 1;
+
+		if (lane->room != length || lane->next[-1].length != length)
+			return 0;
+		limit = min_t(size_t, limit, lane->end - lane->next + 1);
+		while (count < limit && lane->next[count - 1].length == length)
+			count++;
+		limit = count;
+	}
+	return limit;
+}
+
+/*
+ * Most lists are blocks of one length, which an engine can walk by itself. Moves all but the last
+ * of those that fit in @size, and leaves the group aimed at that one. Returns the bytes moved.
+ */
+static u32 move_even_blocks(const struct dpu_copy_engine *engine, enum dpu_move move,
+			    struct group *group, u32 length, u32 size)
+{
+	u32 count = engine->move_blocks[move] ? count_even_blocks(group, length, size / length) : 0;
+
+	if (count-- < 2)
+		return 0;
+	for_each_lane(group, i, ci) {
+		struct lane *lane = &group->lanes[i][ci];
+
+		group->strips[i].blocks[ci] = lane->next - 1;
+		lane->next += count;
+		lane->data = lane->next[-1].data;
+	}
+	engine->move_blocks[move](group->strips, group->count, count);
+	for (unsigned int i = 0; i < group->count; i++)
+		group->strips[i].lines += DPU_SPAN(count * length);
+	aim_group(group, 0, size);
+	return count * length;
+}
+
 static void move_group(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
 		       u32 address, u32 size)
 {
@@ -239,6 +281,8 @@ static void move_group(const struct dpu_window *window, struct dpu_transfer *tra
 	for (part = aim_group(&group, 0, size); size;) {
 		u32 direct = part < size ? part & -window->engine->step : size;
 
+		if (direct == part && direct < size)
+			size -= move_even_blocks(window->engine, move, &group, direct, size);
 		part = direct ?: min_t(u32, size, STAGE_SIZE);
 		if (direct)
 			run_engine(window->engine, move, group.strips, group.count, part);

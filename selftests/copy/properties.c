@@ -7,7 +7,7 @@
 
 #include "selftests/copy/rig.h"
 
-#define NR_TRIALS 150
+#define NR_TRIALS 200
 #define MARGIN 64
 #define MAX_SIZE (2 * DPU_RUN_SIZE + 256)
 #define MAX_BLOCKS 48
@@ -136,6 +136,15 @@ static void make_list(struct list *list, bool scattered)
 		add_block(list, total - list->length);
 }
 
+/* Blocks of one length, which the engines walk by themselves, and seldom one of another. */
+static void make_even_list(struct list *list, u32 length)
+{
+	list->count = 0;
+	list->length = 0;
+	while (list->length < trial.size && list->count < MAX_BLOCKS)
+		add_block(list, below(400) ? length : below(3) * length / 2);
+}
+
 static void check_and_free_list(struct list *list)
 {
 	const u8 *expected = list->joined;
@@ -175,13 +184,17 @@ static void transfer_in_parts(struct dpu_transfer *transfer)
 static void try_transfer(void)
 {
 	struct dpu_transfer transfer = { .dpus = trial.dpus, .keep = trial.keep };
+	u32 even_length = below(3) ? 0 : 32 << below(trial.size > 1024 ? 5 : 2);
 	bool scattered = below(2);
 
 	transfer.to_mram = below(2);
 	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++) {
 		struct list *list = &trial.lists[dpu];
 
-		make_list(list, scattered);
+		if (even_length)
+			make_even_list(list, even_length);
+		else
+			make_list(list, scattered);
 		transfer.cursors[dpu].block = list->blocks;
 		transfer.cursors[dpu].end = list->blocks + list->count;
 		if (transfer.to_mram)
