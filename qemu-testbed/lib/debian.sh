@@ -8,16 +8,36 @@
 # The release that has both kernels.
 KERNEL_SUITE=bookworm
 
+# archive_url SUFFIX: where the host's own apt gets Debian, or with -security its updates.
+archive_url() {
+	local release url
+
+	if [[ -n ${DPU_DEBIAN_MIRROR:-} ]]; then
+		echo "$DPU_DEBIAN_MIRROR/debian$1"
+		return
+	fi
+	# shellcheck source=/dev/null
+	release=$(. /etc/os-release && [[ $ID == debian ]] && echo "$VERSION_CODENAME$1") ||
+		die "this is not Debian: set DPU_DEBIAN_MIRROR to the URL of a Debian mirror"
+	# shellcheck disable=SC2016 # apt expands it.
+	read -r url < <(apt-get indextargets --no-release-info --format '$(REPO_URI)' \
+		"Release: $release" 'Component: main') ||
+		die "apt has no source for $release: set DPU_DEBIAN_MIRROR to the URL of a mirror"
+	echo "$url"
+}
+
 # apt_setup deb|deb-src SUITE: from here on, this shell's apt commands use ./apt.
 apt_setup() {
-	local type=$1 suite=$2 mirror=${DPU_DEBIAN_MIRROR:?}
+	local type=$1 suite=$2 main security
 	local options='[arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
 
+	main=$(archive_url '')
+	security=$(archive_url -security)
 	mkdir -p apt/{lists/partial,cache,parts}
 	touch apt/status
 	cat >apt/sources.list <<-END
-		$type $options $mirror/debian $suite main
-		$type $options $mirror/debian-security $suite-security main
+		$type $options $main $suite main
+		$type $options $security $suite-security main
 	END
 	# The host's proxy settings apply, but not its hooks, which expect root.
 	cat >apt/apt.conf <<-END
