@@ -103,8 +103,7 @@ static void unmap_pages(struct job *job)
 	unsigned long pfn;
 	void *entry;
 
-	xa_for_each(&job->pages, pfn, entry)
-	{
+	xa_for_each(&job->pages, pfn, entry) {
 		unmap_page(job, xa_to_value(entry));
 		cond_resched();
 	}
