@@ -105,7 +105,7 @@ def kernel_command_line(options: Options) -> str:
     words.append("intel_iommu=on iommu.strict=1" if options.iommu else "intel_iommu=off")
     if options.device == "dimm" and options.ranks:
         words.append(f"memmap={options.ranks * WINDOW_SIZE:#x}${DIMM_BASE:#x}")
-    return " ".join(words)
+    return " ".join([*words, options.kernel_args])
 
 
 def arguments(options: Options, kernel: Path, image: Path) -> list[str]:

@@ -18,6 +18,7 @@ CHIP_IDS = {"v1a": 0x04, "v1b": 0x44}
 class Options:
     ranks: int
     kernel: str
+    kernel_args: str
     device: str
     chip: str
     dead_dpus: int | None
@@ -76,6 +77,7 @@ def make_parser() -> Parser:
     add("--ranks", type=number(0, MAX_RANKS), default=2, metavar="N", help="default: 2")
     add("--kernel", type=word, choices=["6.1", "6.12", "debug"], default="6.12",
         help="default: 6.12")
+    add("--kernel-args", default="", metavar="TEXT", help="more for the kernel's command line")
     add("--device", type=word, choices=["pci", "dimm"], default="pci",
         help="PCI devices (default), or reserved memory in the SRAT as on a server")
     add("--chip", type=word, choices=list(CHIP_IDS), default="v1a", metavar="{v1A,v1B}",
