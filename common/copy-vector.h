@@ -30,9 +30,11 @@
 
 /*
  * Strips take turns, this many bytes of each lane at a time. Buffers are often a power of two
- * apart, and a line from each of 16 would not fit in one set of the cache.
+ * apart, and a line from each of 16 would not fit in one set of the cache. A read, which waits for
+ * the window, gains more from asking for neighbouring lines together.
  */
-#define BURST_SIZE 1024
+#define WRITE_BURST 1024
+#define READ_BURST 64
 
 #define __vector_inline inline __attribute__((__always_inline__)) __vector_target
 
@@ -169,9 +171,11 @@ static __vector_inline void move_burst(const struct dpu_strip *strip, u32 from, 
 static __vector_inline void move_strips(const struct dpu_strip *strips, unsigned int count,
 					u32 from, u32 to, bool write)
 {
-	for (u32 start = from; start < to; start += BURST_SIZE)
+	u32 burst = write ? WRITE_BURST : READ_BURST;
+
+	for (u32 start = from; start < to; start += burst)
 		for (unsigned int i = 0; i < count; i++)
-			move_burst(&strips[i], start, min_t(u32, start + BURST_SIZE, to), write);
+			move_burst(&strips[i], start, min_t(u32, start + burst, to), write);
 }
 
 static __vector_target void vector_read(const struct dpu_strip *strips, unsigned int count,
