@@ -63,10 +63,10 @@ def bench(build: Path, *arguments: str, tests: str = "") -> list[dict[str, str]]
     return list(csv.DictReader(output.splitlines()))
 
 
-def in_turns(build: Path, size: str, *routes: str) -> list[dict[str, str]]:
-    """The total of each route, from a second in which they alternate."""
+def in_turns(build: Path, size: str, *routes: str, seconds: int = 1) -> list[dict[str, str]]:
+    """The total of each route, from the time in which they alternate."""
     test = " vs ".join(f"({route})" for route in routes)
-    rows = bench(build, "--num-iterations=-1", "-", size, tests=test)
+    rows = bench(build, f"--num-iterations=-{seconds}", "-", size, tests=test)
     return [row for row in rows if row["transfer"] == "total"]
 
 
@@ -111,7 +111,9 @@ def run_server(build: Path, nr_dpus: int) -> tuple[float, int]:
 
 def simulator_figures(build: Path) -> Iterator[Figure]:
     for name, route in ("checksum", "M{0}->checksum->W{0}"), ("vector-add", "M{0}->add->M{0}"):
-        one, two = in_turns(build, "256K", route.format(0), route.format(1) + " threads=2")
+        routes = route.format(0), route.format(1) + " threads=2"
+        # A launch takes up to a tenth of a second, so one second would be few samples.
+        one, two = in_turns(build, "256K", *routes, seconds=6)
         slow, fast = float(one["median_ms"]), float(two["median_ms"])
         rate = f"{int(one['instructions']) / slow / 1e3:.0f} million instructions/s"
         cycles = float(one["cycles_per_instruction"])
