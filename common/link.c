@@ -210,12 +210,6 @@ void dpu_link_replace(struct dpu_link *link, u64 instruction)
 		       instruction_frame(DPU_CI_REPLACE_INSTRUCTIONS, instruction));
 }
 
-void dpu_link_sample_pc(struct dpu_link *link)
-{
-	dpu_link_frame(link, DPU_CI_STRUCTURE(0x3f, DPU_CI_END << 8 | DPU_CI_REMOVE_REPLACEMENT),
-		       instruction_frame(DPU_CI_REPLACE_INSTRUCTIONS, DPU_INSN_NOP));
-}
-
 void dpu_link_register(struct dpu_link *link, enum dpu_register_file file, u8 address, u8 value)
 {
 	dpu_link_frame(link, REGISTER_WRITE, register_frame(file, address, value));

@@ -103,8 +103,6 @@ void dpu_link_set(struct dpu_link *link, enum dpu_ci_opcode opcode, u8 value);
 struct dpu_command *dpu_link_run_bit(struct dpu_link *link, u64 instruction, u8 bit);
 /* Until DPU_CI_REMOVE_REPLACEMENT, threads execute @instruction in place of their own. */
 void dpu_link_replace(struct dpu_link *link, u64 instruction);
-/* Latches the PC of a running thread, for DPU_CI_READ_PC_LOW and _HIGH. */
-void dpu_link_sample_pc(struct dpu_link *link);
 /* A run of register writes takes effect at dpu_link_apply_registers(). */
 void dpu_link_register(struct dpu_link *link, enum dpu_register_file file, u8 address, u8 value);
 /* Writes 1 to a DMA-control register on the chips in @cis, and 0 on the others. */

@@ -203,6 +203,23 @@ TEST(a_fault_keeps_the_run_bit_and_a_drain_finds_the_pc)
 	rig_destroy(rig);
 }
 
+TEST(sampling_latches_the_pc_of_a_running_thread)
+{
+	/* nop; jump 1 */
+	static const u64 code[] = { 0x7c6300000000, 0x8c6300100000 };
+	struct rig *rig = with_member_2(0x04);
+
+	load(rig, code, ARRAY_SIZE(code));
+	ask(rig, THREADS, 0x3398200000e37d00);
+	for (int tries = 0; status(rig, 0x14) != 1; tries++) {
+		assert_true(tries < 100000);
+		usleep(200);
+		ask(rig, 0x11000000029c003f, 0x339e000000637c00);
+	}
+	assert_int_equal(status(rig, 0x84), 0x04);
+	rig_destroy(rig);
+}
+
 TEST(poison_steps_one_instruction)
 {
 	static const u64 code[] = { 0x7c6300000000, 0x7e6320000000 };

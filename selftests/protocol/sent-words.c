@@ -270,9 +270,7 @@ TEST(debug_words)
 
 	dpu_link_replace(&rig->link, DPU_INSN_STOP);
 	dpu_link_run_bit(&rig->link, DPU_INSN_READ_RUN, 23);
-	dpu_link_sample_pc(&rig->link);
 	assert_ok(dpu_link_flush(&rig->link));
-	expect_sent(rig, ALL, THREADS, 0x339e200000f37e00, 0x3398300000637c71, 0x11000000029c003f,
-		    0x339e000000637c00);
+	expect_sent(rig, ALL, THREADS, 0x339e200000f37e00, 0x3398300000637c71);
 	rig_destroy(rig);
 }
