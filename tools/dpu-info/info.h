@@ -40,8 +40,6 @@ void print_check(const json_t *facts);
 void print_system(const json_t *facts);
 void print_kernel_log(const json_t *facts);
 
-extern struct dpu_incbin_t invert_wram_v1a, invert_wram_v1b, invert_mram_v1a, invert_mram_v1b;
-
 /* Tests one rank that the caller owns, and adds a sentence to @failures for each thing wrong. */
 void self_test(struct dpu_set_t rank, u32 mram, const char *name, json_t *failures);
 

@@ -10,9 +10,7 @@
 #include "model/isa/executable.h"
 #include "tools/dpu-info/info.h"
 
-/* An instruction is the low 48 bits of its word. */
-#define INSTRUCTION_MASK (~0ULL >> 16)
-
+extern struct dpu_incbin_t invert_wram_v1a, invert_wram_v1b, invert_mram_v1a, invert_mram_v1b;
 DPU_INCBIN(invert_wram_v1a, "tools/dpu-info/invert-wram.v1A.dpu")
 DPU_INCBIN(invert_wram_v1b, "tools/dpu-info/invert-wram.v1B.dpu")
 DPU_INCBIN(invert_mram_v1a, "tools/dpu-info/invert-mram.v1A.dpu")
@@ -122,7 +120,9 @@ static dpu_error_t test_iram(struct test *test, u32 pass)
 {
 	u32 count = (u64)test->hw->memories.iram_size * test->length / STRIPE_SIZE;
 	u32 size = count * DPU_INSTRUCTION_SIZE;
-	struct range range = { "IRAM", DPU_IRAM_BASE, 0, size, INSTRUCTION_MASK, pass ? ~0ULL : 0 };
+	struct range range = {
+		"IRAM", DPU_IRAM_BASE, 0, size, DPU_INSTRUCTION_MASK, pass ? ~0ULL : 0,
+	};
 
 	return fill(test, &range) ?: verify(test, &range);
 }
