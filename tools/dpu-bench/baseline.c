@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * What the library's transfers are compared with. Each works on memory of their own.
+ * What the library's transfers are compared with. Each works on memory of its own.
  *
  * "linewise" has the order of work of the vendor's library: one member after another, one cache
  * line at a time, with the address computed for each. The words of the lanes that have a buffer

@@ -19,7 +19,7 @@ static void add_rank(const struct dpu_shim_rank *rank, void *context __attribute
 		       min_t(size_t, rank->size, sizeof(*rank)));
 }
 
-/* An emulated DIMM is made to look real, but a virtual machine is never given a real one. */
+/* An emulated DIMM is made to look real, so any rank in a virtual machine counts as emulated. */
 static bool in_virtual_machine(void)
 {
 	unsigned int eax, ebx, ecx, edx;

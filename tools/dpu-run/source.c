@@ -33,7 +33,7 @@ static Dwarf_Addr address_of(u32 pc)
 	return DPU_IRAM_BASE + pc * DPU_INSTRUCTION_SIZE;
 }
 
-/* These executables have no index of addresses, so each unit is asked. */
+/* An executable need not have an index of addresses, so each unit is asked. */
 static Dwarf_Line *line_at(u32 pc, Dwarf_Die *unit)
 {
 	Dwarf_CU *next = NULL;

@@ -18,6 +18,7 @@ struct output {
 bool output_can_write(const char *path);
 bool output_open(struct output *output, const char *path);
 bool output_commit(struct output *output);
+
 void output_discard(struct output *output);
 
 #endif

@@ -20,7 +20,7 @@ import plot
 
 WRITE, READ = "H0->perf->M0", "M0->perf->H0"
 SERVER_DPUS, SMALL_DPUS = 2560, 256
-# INPUT_SIZE in examples/checksum/checksum.c.
+# INPUT_SIZE in examples/checksum/host.c.
 CHECKSUM_INPUT_SIZE = 64 << 10
 MIB = 1 << 20
 FIGURES = re.compile(r"(?<=<!-- figures -->\n).*(?=<!-- end of figures -->)", re.DOTALL)
