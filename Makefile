@@ -20,10 +20,10 @@ all:
 
 include scripts/rules.mk
 include common/build.mk model/build.mk
-include $(wildcard libdpu-shim/build.mk tools/*/build.mk examples/build.mk)
-include $(wildcard libdpu-shim/bindings/*/build.mk driver/build.mk qemu-testbed/build.mk)
+include libdpu-shim/build.mk $(wildcard tools/*/build.mk) examples/build.mk
+include $(wildcard libdpu-shim/bindings/*/build.mk) driver/build.mk qemu-testbed/build.mk
 include selftests/build.mk
-include $(wildcard scripts/install.mk)
+include scripts/install.mk
 
 run:
 	@scripts/install-packages build
