@@ -68,9 +68,8 @@ dpu_error_t dpu_mram_gather(struct dpu_rank_t *rank, u64 dpus, const struct dpu_
 		first[dpu] = count;
 		error = collect(rank, gather, gather->indexes[dpu], &count);
 		if (error)
-			return dpu_fail(error, "scatter-gather: DPU %u.%u.%u %s",
-					dpu_rank_number(rank), dpu_ci_of(dpu), dpu_member_of(dpu),
-					dpu_detail());
+			return dpu_fail(error, "scatter-gather: " DPU_NAME " %s",
+					DPU_NAME_OF(&rank->dpus[dpu]), dpu_detail());
 		end[dpu] = count;
 		if (count > first[dpu])
 			transfer.dpus |= BIT_ULL(dpu);

@@ -7,6 +7,7 @@
 
 #include <dpu.h>
 #include <dpu_runner.h>
+#include <dpu_target_macros.h>
 
 #include "common/control.h"
 #include "libdpu-shim/profile.h"
@@ -81,8 +82,13 @@ struct dpu_rank_t {
 /* The number that messages give a rank: the driver's, on hardware. */
 static inline unsigned int dpu_rank_number(const struct dpu_rank_t *rank)
 {
-	return rank->id & 0xfff;
+	return rank->id & DPU_TARGET_MASK;
 }
+
+/* How messages name a DPU: rank, CI and member. */
+#define DPU_NAME "DPU %u.%u.%u"
+#define DPU_NAME_OF(dpu) \
+	dpu_rank_number((dpu)->rank), dpu_ci_of((dpu)->number), dpu_member_of((dpu)->number)
 
 /* Turns 0 or a negative errno of common/ into an error, whose detail says what was being done. */
 dpu_error_t dpu_rank_check(struct dpu_rank_t *rank, int status, const char *doing);

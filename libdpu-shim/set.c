@@ -11,9 +11,8 @@ dpu_error_t dpu_set_check(struct dpu_set_t set)
 	if (set.kind != DPU_SET_DPU)
 		return dpu_fail(DPU_ERR_INTERNAL, "this is not a set: its kind is %d", set.kind);
 	if (!dpu_is_enabled(set.dpu))
-		return dpu_fail(DPU_ERR_DPU_DISABLED, "DPU %u.%u.%u is disabled",
-				dpu_rank_number(set.dpu->rank), dpu_ci_of(set.dpu->number),
-				dpu_member_of(set.dpu->number));
+		return dpu_fail(DPU_ERR_DPU_DISABLED, DPU_NAME " is disabled",
+				DPU_NAME_OF(set.dpu));
 	return DPU_OK;
 }
 

@@ -9,11 +9,6 @@
 #include "libdpu-shim/text.h"
 #include "model/core.h"
 
-/* How messages name a DPU: rank, CI and member. */
-#define DPU_NAME "DPU %u.%u.%u"
-#define DPU_NAME_OF(dpu) \
-	dpu_rank_number((dpu)->rank), dpu_ci_of((dpu)->number), dpu_member_of((dpu)->number)
-
 /**
  * struct dpu_debug - one for each DPU, in &dpu_rank_t.debug
  * @dpu: which

@@ -114,7 +114,7 @@ void dpu_set_dpu_iterator_next(struct dpu_set_dpu_iterator_t *it);
  * Write an executable to every DPU of @set, synchronously. It is checked whole first, so a bad one
  * changes nothing. Memory outside its segments keeps its contents: data in MRAM passes from one
  * program to the next. @program may be NULL. What it receives belongs to the library, and lasts
- * while some DPU holds the program.
+ * while some DPU holds the program. A single DPU is loaded at once, ahead of the queue.
  */
 dpu_error_t dpu_load(struct dpu_set_t set, const char *path, struct dpu_program_t **program);
 dpu_error_t dpu_load_from_memory(struct dpu_set_t set, uint8_t *bytes, size_t size,

@@ -9,7 +9,8 @@ extern "C" {
 
 /*
  * The code gives the kind of failure. Its cause (which symbol, which limit, which tasklet) goes to
- * the log of the library, which is standard error unless UPMEM_VERBOSE says otherwise.
+ * the log of the library, which is standard error unless UPMEM_VERBOSE says otherwise or
+ * /var/log/dpu is writable.
  */
 typedef enum dpu_error_t {
 	DPU_OK = 0,

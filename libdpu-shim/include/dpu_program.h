@@ -24,7 +24,7 @@ struct dpu_program_t {
 
 	dpu_elf_symbols_t *symbols; /* those that transfers can name */
 
-	/* Hooks of the DPU runtime for profilers. This library has no use for them. */
+	/* Hooks of the DPU runtime for profilers. A load removes the calls to mcount. */
 	int32_t mcount_address, ret_mcount_address;
 	int32_t thread_profiling_address, perfcounter_end_value_address;
 	dpu_elf_symbols_t *profiling_symbols; /* always NULL */

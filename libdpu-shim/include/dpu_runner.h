@@ -25,7 +25,10 @@ dpu_error_t dpu_launch_thread_on_rank(struct dpu_rank_t *rank, dpu_thread_t thre
 dpu_error_t dpu_poll_dpu(struct dpu_t *dpu, bool *running, bool *fault);
 dpu_error_t dpu_poll_rank(struct dpu_rank_t *rank);
 
-/* What the last poll saw. A DPU that has faulted counts as done. */
+/*
+ * What the last poll saw. During a run of dpu_launch() they poll first. A DPU that has faulted
+ * counts as done.
+ */
 dpu_error_t dpu_status_dpu(struct dpu_t *dpu, bool *done, bool *fault);
 dpu_error_t dpu_status_rank(struct dpu_rank_t *rank, bool *done, bool *fault);
 

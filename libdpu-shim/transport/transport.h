@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * How a rank is reached. A backend finds and opens ranks, and gives each a control path and a
- * data path. Everything above this directory is the same for every backend and mode.
+ * data path. Above this directory, commands and transfers are the same for every backend and mode.
  */
 #ifndef DPU_SHIM_TRANSPORT_H
 #define DPU_SHIM_TRANSPORT_H
