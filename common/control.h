@@ -48,11 +48,14 @@ int dpu_control_set_enabled(struct dpu_link *link, u64 enabled);
  */
 int dpu_control_set_mux(struct dpu_link *link, u64 to_host, u64 to_dpu);
 
-/* IRAM counts instructions of 8 bytes, WRAM words of 4. Host buffers need no alignment. */
+/*
+ * IRAM counts instructions of 8 bytes, WRAM words of 4. Host buffers need no alignment. To write
+ * zeros, pass NULL as @code or @data.
+ */
 int dpu_control_write_iram(struct dpu_link *link, u64 dpus, u32 index, const void *code, u32 count);
 int dpu_control_read_iram(struct dpu_link *link, unsigned int dpu, u32 index, void *code,
 			  u32 count);
-/* Writes the same words to each of @dpus. A NULL @data, or @code above, stands for zeros. */
+/* Writes the same words to each of @dpus. */
 int dpu_control_broadcast_wram(struct dpu_link *link, u64 dpus, u32 index, const void *data,
 			       u32 count);
 /* @buffers is indexed by DPU number, and only read for @dpus. */

@@ -173,7 +173,6 @@ enum dpu_finding_kind {
 	DPU_FINDING_UNWRITTEN_MRAM, /* the MRAM address; the place is that of the ldma */
 	DPU_FINDING_ASLEEP, /* a mask of the threads that sleep there */
 	DPU_FINDING_DEADLOCK, /* the atomic bit. A breakpoint fault ends the launch. */
-	DPU_NR_FINDING_KINDS,
 };
 
 struct dpu_finding {

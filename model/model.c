@@ -42,8 +42,7 @@ void dpu_model_destroy(struct dpu_model *model)
 {
 	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++)
 		dpu_unit_fini(&model->units[dpu]);
-	if (model->cache)
-		dpu_code_cache_destroy(model->cache);
+	dpu_code_cache_destroy(model->cache);
 	free(model);
 }
 

@@ -193,14 +193,6 @@ void rig_run_cases(struct rig *rig, const struct rig_case *cases, size_t count)
 	}
 }
 
-u32 rig_register(struct rig *rig, unsigned int thread, unsigned int number)
-{
-	struct dpu_thread_state state;
-
-	dpu_core_thread_state(rig->core, thread, &state);
-	return state.registers[number];
-}
-
 struct dpu_core_counts rig_counts(struct rig *rig)
 {
 	struct dpu_core_counts counts;

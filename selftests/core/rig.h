@@ -71,7 +71,6 @@ struct rig_case {
 
 void rig_run_cases(struct rig *rig, const struct rig_case *cases, size_t count);
 
-u32 rig_register(struct rig *rig, unsigned int thread, unsigned int number);
 struct dpu_core_counts rig_counts(struct rig *rig);
 /* Turns the checks on, and collects their findings. */
 void rig_check(struct rig *rig);
