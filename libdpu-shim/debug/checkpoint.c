@@ -182,12 +182,13 @@ static dpu_error_t save_internal(struct dpu_t *dpu, struct dpu_context_t *contex
 	struct dpu_snapshot snapshot;
 	dpu_error_t error = dpu_freeze(dpu, &snapshot);
 
-	if (!error)
-		error = dpu_read_registers(dpu, &snapshot);
-	if (!error)
-		error = dpu_diagnose(dpu, &snapshot, &state);
 	if (error)
 		return error;
+	error = dpu_read_registers(dpu, &snapshot) ?: dpu_diagnose(dpu, &snapshot, &state);
+	if (error) {
+		dpu_thaw(dpu, &snapshot);
+		return error;
+	}
 
 	to_context(&snapshot, context);
 	context->bkp_fault_id = state.fault_code;
