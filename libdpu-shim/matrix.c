@@ -18,15 +18,24 @@ static struct dpu_range range_of(enum dpu_memory memory, u64 offset, u64 count)
 	return (struct dpu_range){ memory, offset * units[memory], count * units[memory] };
 }
 
+static dpu_error_t write_all(struct dpu_rank_t *rank, u64 dpus, struct dpu_range range,
+			     const void *from)
+{
+	return dpu_buffer_check(from, range.size) ?: dpu_rank_broadcast(rank, dpus, range, from);
+}
+
 static dpu_error_t write_dpu(struct dpu_t *dpu, struct dpu_range range, const void *from)
 {
 	return dpu_set_check(dpu_set_from_dpu(dpu)) ?:
-		       dpu_rank_broadcast(dpu->rank, BIT_ULL(dpu->number), range, from);
+		       write_all(dpu->rank, BIT_ULL(dpu->number), range, from);
 }
 
 static dpu_error_t read_dpu(struct dpu_t *dpu, struct dpu_range range, void *to)
 {
-	return dpu_set_check(dpu_set_from_dpu(dpu)) ?: dpu_read(dpu, range, to);
+	dpu_error_t error = dpu_set_check(dpu_set_from_dpu(dpu)) ?:
+								   dpu_buffer_check(to, range.size);
+
+	return error ?: dpu_read(dpu, range, to);
 }
 
 static bool get_matrix_block(struct sg_block_info *block, u32 place, u32 index, void *args)
@@ -113,8 +122,7 @@ dpu_error_t dpu_copy_from_wram_for_dpu(struct dpu_t *dpu, dpuword_t *to, wram_ad
 dpu_error_t dpu_copy_to_wram_for_rank(struct dpu_rank_t *rank, wram_addr_t offset,
 				      const dpuword_t *from, wram_size_t count)
 {
-	return dpu_rank_broadcast(rank, rank->enabled, range_of(DPU_MEMORY_WRAM, offset, count),
-				  from);
+	return write_all(rank, rank->enabled, range_of(DPU_MEMORY_WRAM, offset, count), from);
 }
 
 dpu_error_t dpu_copy_to_wram_for_matrix(struct dpu_rank_t *rank, struct dpu_transfer_matrix *matrix)
@@ -143,8 +151,7 @@ dpu_error_t dpu_copy_from_iram_for_dpu(struct dpu_t *dpu, dpuinstruction_t *to, 
 dpu_error_t dpu_copy_to_iram_for_rank(struct dpu_rank_t *rank, iram_addr_t offset,
 				      const dpuinstruction_t *from, iram_size_t count)
 {
-	return dpu_rank_broadcast(rank, rank->enabled, range_of(DPU_MEMORY_IRAM, offset, count),
-				  from);
+	return write_all(rank, rank->enabled, range_of(DPU_MEMORY_IRAM, offset, count), from);
 }
 
 dpu_error_t dpu_copy_to_iram_for_matrix(struct dpu_rank_t *rank, struct dpu_transfer_matrix *matrix)

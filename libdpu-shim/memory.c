@@ -74,6 +74,13 @@ static dpu_error_t broadcast(struct dpu_rank_t *rank, u64 dpus, struct dpu_range
 			      "writing WRAM");
 }
 
+dpu_error_t dpu_buffer_check(const void *data, u64 size)
+{
+	if (!data && size)
+		return dpu_fail(DPU_ERR_INVALID_MEMORY_TRANSFER, "the host's buffer is NULL");
+	return DPU_OK;
+}
+
 dpu_error_t dpu_rank_broadcast(struct dpu_rank_t *rank, u64 dpus, struct dpu_range range,
 			       const void *data)
 {

@@ -131,6 +131,8 @@ dpu_error_t dpu_range_check_alignment(struct dpu_range range);
  */
 dpu_error_t dpu_rank_broadcast(struct dpu_rank_t *rank, u64 dpus, struct dpu_range range,
 			       const void *data);
+/* For a caller's buffer, which must not be NULL: further down, that would mean zeros. */
+dpu_error_t dpu_buffer_check(const void *data, u64 size);
 dpu_error_t dpu_rank_copy(struct dpu_rank_t *rank, u64 dpus, struct dpu_range range,
 			  dpu_xfer_t direction, void *const buffers[DPU_NR_DPUS]);
 dpu_error_t dpu_read(struct dpu_t *dpu, struct dpu_range range, void *data);

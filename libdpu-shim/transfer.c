@@ -87,13 +87,11 @@ static dpu_error_t broadcast(struct dpu_set_t set, struct dpu_target *target, co
 	struct dpu_job job = { .run = run_broadcast,
 			       .args = &transfer,
 			       .args_size = sizeof(transfer) };
-	dpu_error_t error = resolve(set, target, &transfer.range);
+	dpu_error_t error = resolve(set, target, &transfer.range) ?:
+				    dpu_buffer_check(data, target->length);
 
 	if (error)
 		return error;
-	/* Further down, NULL would mean zeros. */
-	if (!data && target->length)
-		return dpu_fail(DPU_ERR_INVALID_MEMORY_TRANSFER, "the buffer to copy from is NULL");
 	job.kind = set.kind == DPU_SET_DPU ? copy_kind(transfer.range.memory, DPU_XFER_TO_DPU) :
 					     kinds[transfer.range.memory];
 	job.flags = dpu_transfer_flags(transfer.range, flags & DPU_XFER_ASYNC);
@@ -142,7 +140,7 @@ static dpu_error_t copy_from(struct dpu_set_t set, struct dpu_target *target, vo
 		return dpu_fail(
 			DPU_ERR_INVALID_DPU_SET,
 			"dpu_copy_from() reads one DPU: use DPU_FOREACH(), or dpu_push_xfer()");
-	error = resolve(set, target, &transfer.range);
+	error = resolve(set, target, &transfer.range) ?: dpu_buffer_check(data, target->length);
 	if (error)
 		return error;
 	job.kind = copy_kind(transfer.range.memory, DPU_XFER_FROM_DPU);

@@ -86,6 +86,24 @@ LIBRARY_TEST(the_end_of_a_memory_and_mram_alignment_fail_the_job)
 	assert_int_equal(kept_error(set), TAGGED(17, DPU_ERR_INVALID_MRAM_ACCESS));
 }
 
+LIBRARY_TEST(a_null_buffer_is_refused_and_changes_nothing)
+{
+	struct dpu_set_t set = take_loaded(1, NULL), dpu = nth_dpu(set, 0);
+	const dpu_error_t refused = DPU_ERR_INVALID_MEMORY_TRANSFER;
+	struct dpu_rank_t *rank = dpu_get_rank(dpu.dpu);
+	u64 word = 7;
+
+	assert_ok(dpu_copy_to_mram(dpu.dpu, 0, (u8 *)&word, 8));
+	assert_error(dpu_copy_from(dpu, "words", 0, NULL, 4), refused);
+	assert_error(dpu_copy_to_mram(dpu.dpu, 0, NULL, 8), refused);
+	assert_error(dpu_copy_from_wram_for_dpu(dpu.dpu, NULL, 0, 1), refused);
+	assert_error(dpu_copy_to_wram_for_rank(rank, 0, NULL, 1), refused);
+	assert_error(dpu_copy_to_iram_for_rank(rank, 0, NULL, 1), refused);
+	word = 0;
+	assert_ok(dpu_copy_from_mram(dpu.dpu, (u8 *)&word, 0, 8));
+	assert_int_equal(word, 7);
+}
+
 LIBRARY_TEST(a_length_of_zero_needs_only_a_good_address)
 {
 	struct dpu_set_t set = take_loaded(1, NULL);
