@@ -2,8 +2,6 @@
 /* IRAM and WRAM, which the host reaches one word at a time through the control interfaces. */
 #include "common/control.h"
 
-#define INSTRUCTION_BYTES 6
-
 /*
  * Reads are cut into parts that fit in an empty queue. A series of reads shares one structure, so
  * its results lie in a row, after this many commands at most: a selection and two structures.
@@ -60,22 +58,22 @@ static int read_iram_part(struct dpu_link *link, unsigned int dpu, u32 index, u8
 
 	dpu_link_select(link, BIT_ULL(dpu));
 	result = queue_iram_read(link, index, 0);
-	for (u32 i = 1; i < count * INSTRUCTION_BYTES; i++)
-		queue_iram_read(link, index + i / INSTRUCTION_BYTES, i % INSTRUCTION_BYTES);
+	for (u32 i = 1; i < count * DPU_INSTRUCTION_BYTES; i++)
+		queue_iram_read(link, index + i / DPU_INSTRUCTION_BYTES, i % DPU_INSTRUCTION_BYTES);
 	err = dpu_link_flush(link);
 	if (err)
 		return err;
 
 	memset(code, 0, count * sizeof(u64));
 	for (u32 i = 0; i < count; i++, code += sizeof(u64))
-		for (unsigned int byte = 0; byte < INSTRUCTION_BYTES; byte++)
+		for (unsigned int byte = 0; byte < DPU_INSTRUCTION_BYTES; byte++)
 			code[byte] = dpu_result_value(result++, dpu) & 0xff;
 	return 0;
 }
 
 int dpu_control_read_iram(struct dpu_link *link, unsigned int dpu, u32 index, void *code, u32 count)
 {
-	u32 step = (link->capacity - READ_OVERHEAD) / INSTRUCTION_BYTES;
+	u32 step = (link->capacity - READ_OVERHEAD) / DPU_INSTRUCTION_BYTES;
 	int err = dpu_link_flush(link);
 
 	for (u32 done = 0; done < count && !err; done += step)

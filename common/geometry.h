@@ -23,6 +23,7 @@
 #define DPU_MRAM_SIZE (64U << 20)
 #define DPU_MRAM_ALIGN 8
 #define DPU_NR_REGISTERS 24
+#define DPU_INSTRUCTION_BYTES 6
 #define DPU_INSTRUCTION_MASK (BIT_ULL(48) - 1)
 
 /* The largest of each chip's sizes, for arrays. */

@@ -2,7 +2,6 @@
 /* What each operation of a stream does to one selected DPU. */
 #include "model/rank.h"
 
-#define INSTRUCTION_BYTES 6
 #define LOAD_ADDRESS_BITS 0x000000ffffffULL
 #define STORE_ADDRESS_BITS 0x038001f0ffffULL
 #define RUN_BIT_BITS 0x000000ff0000ULL
@@ -47,7 +46,7 @@ static u32 word_index(u64 instruction, u32 bits_7_to_4)
 
 static bool access_wram(struct dpu_unit *unit, const struct dpu_operation *operation, u32 *payload)
 {
-	bool has_value = operation->size == sizeof(u32) + INSTRUCTION_BYTES;
+	bool has_value = operation->size == sizeof(u32) + DPU_INSTRUCTION_BYTES;
 	u64 instruction = instruction_at(operation->data + (has_value ? sizeof(u32) : 0));
 
 	if (has_value && (instruction & ~STORE_ADDRESS_BITS) == DPU_INSN_STORE_WORD) {
@@ -241,11 +240,11 @@ bool dpu_unit_operate(struct dpu_unit *unit, const struct dpu_operation *operati
 
 	switch (opcode) {
 	case DPU_CI_WRITE_IRAM:
-		dpu_core_write_iram(unit->core, little_endian(data + INSTRUCTION_BYTES, 2),
-				    little_endian(data, INSTRUCTION_BYTES));
+		dpu_core_write_iram(unit->core, little_endian(data + DPU_INSTRUCTION_BYTES, 2),
+				    little_endian(data, DPU_INSTRUCTION_BYTES));
 		*payload |= mask_bit(unit, true);
 		return true;
-	case DPU_CI_READ_IRAM ... DPU_CI_READ_IRAM + INSTRUCTION_BYTES - 1:
+	case DPU_CI_READ_IRAM ... DPU_CI_READ_IRAM + DPU_INSTRUCTION_BYTES - 1:
 		*payload |= dpu_ci_byte(dpu_core_read_iram(unit->core, little_endian(data, 2)),
 					opcode - DPU_CI_READ_IRAM);
 		return true;
