@@ -19,7 +19,7 @@
  * An errno has one meaning:
  *
  * - ENOTTY: the kernel does not know this ioctl
- * - E2BIG: the structure has non-zero members that the kernel does not know
+ * - E2BIG: the structure has non-zero members that the kernel does not know, or over 4096 bytes
  * - EOPNOTSUPP: a flag or value that the kernel or the rank does not support
  * - EINVAL: a member is wrong: too short a size, a misaligned or out-of-range address
  * - EMSGSIZE: the request exceeds a limit of &struct dpu_rank_info, and must be split
