@@ -12,7 +12,7 @@
 #include "common/control.h"
 #include "libdpu-shim/profile.h"
 #include "libdpu-shim/report.h"
-#include "model/isa/executable.h"
+#include "isa/executable.h"
 
 /**
  * struct dpu_t - one DPU, enabled or not

@@ -12,8 +12,8 @@
 
 #include "libdpu-shim/rank.h"
 #include "model/core.h"
-#include "model/isa/executable.h"
-#include "model/isa/isa.h"
+#include "isa/executable.h"
+#include "isa/isa.h"
 
 #define DPU_RETURN_ADDRESS_REGISTER 23
 

@@ -9,7 +9,7 @@
 #define DPU_MODEL_CORE_STATE_H
 
 #include "model/core.h"
-#include "model/isa/isa.h"
+#include "isa/isa.h"
 
 #define DPU_PC_MASK (DPU_MAX_IRAM_SIZE - 1)
 #define DPU_RUN_BIT_MASK 63

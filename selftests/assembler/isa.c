@@ -2,7 +2,7 @@
 /* The instruction table. */
 #include <inttypes.h>
 
-#include "model/isa/form.h"
+#include "isa/form.h"
 #include "selftests/assembler/assemble.h"
 
 #define NR_FORMS 973

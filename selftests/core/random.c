@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Random programs of every form, run in two ways that must agree. */
 #include "model/core/state.h"
-#include "model/isa/form.h"
+#include "isa/form.h"
 #include "selftests/core/rig.h"
 
 #define NR_FORMS 973

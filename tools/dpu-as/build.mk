@@ -3,7 +3,7 @@
 LIBDPU_AS := $(BUILD)/obj/libdpu-as.a
 
 $(LIBDPU_AS): $(call objects,$(filter-out %/main.c,$(wildcard tools/dpu-as/*.c)) \
-		$(wildcard model/isa/*.c) common/geometry.c)
+		$(wildcard isa/*.c) common/geometry.c)
 	$(archive)
 
 $(DPU_AS): private OWN_LIBS += -lelf

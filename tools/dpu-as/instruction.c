@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <ctype.h>
 
-#include "model/isa/syntax.h"
+#include "isa/syntax.h"
 #include "tools/dpu-as/state.h"
 
 /* Reads a register, a condition or an endianness, if the operand is that and no more. */

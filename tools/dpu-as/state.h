@@ -17,7 +17,7 @@
 #include <setjmp.h>
 #include <stdlib.h>
 
-#include "model/isa/executable.h"
+#include "isa/executable.h"
 #include "tools/dpu-as/assembler.h"
 
 #define MAX_PASSES 8

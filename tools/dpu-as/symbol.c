@@ -3,7 +3,7 @@
 #include <search.h>
 #include <stdio.h>
 
-#include "model/isa/syntax.h"
+#include "isa/syntax.h"
 #include "tools/dpu-as/state.h"
 
 #define NUMERIC_NAME_SIZE 48

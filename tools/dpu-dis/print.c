@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "common/geometry.h"
-#include "model/isa/executable.h"
-#include "model/isa/syntax.h"
+#include "isa/executable.h"
+#include "isa/syntax.h"
 #include "tools/dpu-dis/program.h"
 
 #define BYTES_PER_LINE 12

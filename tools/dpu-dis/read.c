@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "model/isa/executable.h"
-#include "model/isa/syntax.h"
+#include "isa/executable.h"
+#include "isa/syntax.h"
 #include "tools/dpu-dis/program.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

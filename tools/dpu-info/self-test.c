@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "model/isa/executable.h"
+#include "isa/executable.h"
 #include "tools/dpu-info/info.h"
 
 extern struct dpu_incbin_t invert_wram_v1a, invert_wram_v1b, invert_mram_v1a, invert_mram_v1b;

@@ -5,7 +5,7 @@
 #include <dpu_runner.h>
 #include <dpu_target_macros.h>
 
-#include "model/isa/isa.h"
+#include "isa/isa.h"
 #include "tools/dpu-run/run.h"
 
 /* DPUs mostly go wrong alike; the rest are counted. */

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "model/isa/executable.h"
+#include "isa/executable.h"
 #include "tools/dpu-run/run.h"
 
 #define MAX_SOURCE_SIZE (64 << 20)

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <pthread.h>
 
-#include "model/isa/isa.h"
+#include "isa/isa.h"
 #include "tools/dpu-run/run.h"
 
 #define MAX_FUNCTIONS_SHOWN 10

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "model/isa/form.h"
+#include "isa/form.h"
 
 static const char *suffix_of(const struct dpu_form *form, const s64 *values)
 {

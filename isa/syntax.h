@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Instructions as they are written, for the assembler and the disassembler. */
-#ifndef DPU_MODEL_SYNTAX_H
-#define DPU_MODEL_SYNTAX_H
+#ifndef DPU_ISA_SYNTAX_H
+#define DPU_ISA_SYNTAX_H
 
-#include "model/isa/isa.h"
+#include "isa/isa.h"
 
 #define DPU_MAX_OPERANDS 6
 #define DPU_MNEMONIC_SIZE 16

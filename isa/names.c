@@ -6,7 +6,7 @@
 #include <strings.h>
 
 #include "common/geometry.h"
-#include "model/isa/form.h"
+#include "isa/form.h"
 
 #define NAME(symbol, name) #name,
 

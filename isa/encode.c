@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "model/isa/form.h"
+#include "isa/form.h"
 
 /* The search for the first form that fits a statement. */
 struct fitting {

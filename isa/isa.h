@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The DPU's instruction set: decoding, encoding and printing. docs/assembly.md describes it. */
-#ifndef DPU_MODEL_ISA_H
-#define DPU_MODEL_ISA_H
+#ifndef DPU_ISA_H
+#define DPU_ISA_H
 
 #include "common/types.h"
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Where each kind of operand lies in an instruction, and which values it may take. */
-#include "model/isa/form.h"
+#include "isa/form.h"
 
 /* checkpatch-ignore: BRACKET_SPACE,SPACING, for the initialisers that the macros are parts of. */
 /* clang-format off */

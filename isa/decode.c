@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "model/isa/form.h"
+#include "isa/form.h"
 
 static void set_member(struct dpu_instruction *instruction, enum dpu_role role, s64 value)
 {

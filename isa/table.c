@@ -4,7 +4,7 @@
  * operations are encoded, and stands for one form for each member of the family, each destination
  * of its layout, and each action that its conditions offer.
  */
-#include "model/isa/form.h"
+#include "isa/form.h"
 
 #define NR_DESTINATIONS (DPU_DEST_PAIR + 1)
 #define MEMBER_CODE_MASK 0xfULL

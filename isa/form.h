@@ -6,10 +6,10 @@
  * belongs to a form if it has the fixed bits and every field holds a valid value. No word belongs
  * to two forms. Bits that are neither fixed nor in a field are ignored, and written as 0.
  */
-#ifndef DPU_MODEL_FORM_H
-#define DPU_MODEL_FORM_H
+#ifndef DPU_ISA_FORM_H
+#define DPU_ISA_FORM_H
 
-#include "model/isa/syntax.h"
+#include "isa/syntax.h"
 
 enum dpu_field_id {
 	F_ABSENT,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What marks an ELF file as a DPU executable. docs/assembly.md describes the format. */
-#ifndef DPU_MODEL_EXECUTABLE_H
-#define DPU_MODEL_EXECUTABLE_H
+#ifndef DPU_ISA_EXECUTABLE_H
+#define DPU_ISA_EXECUTABLE_H
 
 #define DPU_ELF_MACHINE 245
 /* Version 2 of the calling convention, and the bit which says that a version is given. */

@@ -2,7 +2,7 @@
 /* Mnemonics that stand for another instruction. Optional operands are the encoder's business. */
 #include <stdio.h>
 
-#include "model/isa/form.h"
+#include "isa/form.h"
 
 /**
  * struct shorthand - a rewriting rule, which works in both directions
