@@ -11,27 +11,24 @@ $(addprefix $(BUILD)/,libdpu-shim/%.dpu tools/%.dpu examples/%.dpu): private DPU
 # Debian takes no library in lib/ without a soname.
 $(DPU_JNI): private OWN_LDFLAGS += -Wl,-soname,$(notdir $(DPU_JNI))
 
-# $(call place,FILES,THEIR DIRECTORY/,DIRECTORY IN THE PREFIX/)
-define place
-PLACED += $(patsubst $(2)%,$(BUILD)/$(3)%,$(1))
-$(patsubst $(2)%,$(BUILD)/$(3)%,$(1)): $(BUILD)/$(3)%: $(2)%
-	$(Q)install -D -m 644 $$< $$@
-endef
+include scripts/place.mk
 
-TOOLS := $(notdir $(wildcard tools/dpu-*))
-MANUAL := $(wildcard README.md LICENSE.md docs/*.*) $(wildcard examples/*.h examples/*/*.*)
+# The compiler needs LLVM, so its own build.mk decides whether it is installed.
+TOOLS := $(filter-out dpu-cc,$(notdir $(wildcard tools/dpu-*)))
+MANUAL := $(wildcard README.md LICENSE.md docs/*.*) \
+	$(wildcard examples/*.h examples/Makefile examples/*/*.* examples/*/Makefile)
 
 $(eval $(call place,$(MANUAL),,share/doc/dpu-stack/))
 $(eval $(call place,$(wildcard uapi/*.h),,include/dpu/))
 $(eval $(call place,scripts/prefix/upmem_env.sh,scripts/prefix/,share/upmem/))
 $(eval $(call place,scripts/prefix/DpuHost.cmake,scripts/prefix/,share/upmem/cmake/include/host/))
-$(foreach page,$(wildcard tools/*/*.1),$(eval $(call place,$(page),$(dir $(page)),share/man/man1/)))
+$(foreach tool,$(TOOLS),$(eval $(call place,tools/$(tool)/$(tool).1,tools/$(tool)/,share/man/man1/)))
+-include scripts/prefix/build.mk
 
 all: $(PLACED)
 
-# Paths from the top of the prefix. A directory stands for all that is in it.
 in_prefix = $(patsubst $(BUILD)/%,%,$(1))
-INSTALLED := $(addprefix bin/,$(TOOLS)) $(addprefix lib/,$(SHIM_SONAME) $(SHIM_ALIASES)) \
+INSTALLED += $(addprefix bin/,$(TOOLS)) $(addprefix lib/,$(SHIM_SONAME) $(SHIM_ALIASES)) \
 	$(SHIM_HEADERS:libdpu-shim/include/%=include/dpu/%) \
 	$(call in_prefix,$(filter %.pc,$(DPU_PKG_CONFIG)) $(DPU_RUNTIME) $(CPP_HEADERS) $(PYTHON_FILES) $(PLACED))
 INSTALLED_JAVA := $(call in_prefix,$(DPU_JAR) $(DPU_JNI) $(DPU_JAVADOC:/index.html=))
