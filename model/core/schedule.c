@@ -8,13 +8,6 @@
 
 /* A thread issues at most once in this many cycles. */
 #define PIPELINE_DEPTH 11
-/*
- * In the fast schedule, a turn ends at a DMA, in a spin, or at the first jump after a quantum of
- * instructions. Real programs have races that they always win, because hardware keeps threads in
- * step as they wake one another. So the quantum is a share of all that has run since then.
- */
-#define QUANTUM_SHARE 16
-#define MAX_QUANTUM 2048
 
 static u32 queue_length(const struct dpu_queue *queue)
 {
@@ -75,8 +68,6 @@ bool dpu_wake(struct dpu_core *core, u8 bit, bool boot, const struct dpu_thread 
 		thread->pc = 0;
 	no_sooner_than(&thread->ready_at, waker ? waker->ready_at : machine->counts.cycles);
 	queue_append(&machine->ready, bit);
-	machine->timing.last_wake = machine->counts.instructions;
-	core->turn_left = 0;
 	return false;
 }
 
@@ -117,12 +108,12 @@ void dpu_wait_for_dma(struct dpu_core *core, struct dpu_thread *thread, u32 cycl
 	thread->ready_at = timing->dma_at;
 }
 
-/* The thread that has been able to issue for longest goes first, unless it would only spin. */
+/* The thread that has been able to issue for longest goes first. */
 static __always_inline bool dma_ends_first(const struct dpu_machine *machine)
 {
 	if (!queue_length(&machine->in_dma))
 		return false;
-	if (machine->timing.idle_turns >= queue_length(&machine->ready))
+	if (!queue_length(&machine->ready))
 		return true;
 	return machine->threads[queue_first(&machine->in_dma)].ready_at <=
 	       machine->threads[queue_first(&machine->ready)].ready_at;
@@ -206,63 +197,6 @@ static __always_inline void take_exact_turn(struct dpu_core *core)
 		machine->counts.cycles = thread->ready_at;
 }
 
-/*
- * The fast schedule lets turns overlap in time. One ends when both the thread, at its own pace,
- * and the pipeline, which takes the turns one after another, are through its instructions.
- */
-static __always_inline void estimate_cycles(struct dpu_machine *machine, struct dpu_thread *thread,
-					    u32 instructions)
-{
-	struct dpu_timing *timing = &machine->timing;
-
-	machine->counts.instructions += instructions;
-	timing->issue_at += instructions;
-	timing->unhindered_at += PIPELINE_DEPTH * instructions;
-	thread->ready_at = max_t(u64, timing->issue_at, timing->unhindered_at);
-	no_sooner_than(&machine->counts.cycles, thread->ready_at);
-}
-
-static __always_inline enum dpu_outcome run_quantum(struct dpu_core *core,
-						    struct dpu_thread *thread)
-{
-	struct dpu_machine *machine = &core->machine;
-	u64 since_wake = machine->counts.instructions - machine->timing.last_wake;
-	enum dpu_outcome outcome;
-
-	core->turn_left = min_t(u64, since_wake / QUANTUM_SHARE, MAX_QUANTUM);
-	do {
-		int left = core->turn_left;
-
-		outcome = core->observed ? DPU_WENT_ON : dpu_threaded_run(core, thread);
-		if (outcome != DPU_WENT_ON) {
-			estimate_cycles(machine, thread, left - core->turn_left);
-			return outcome;
-		}
-		core->turn_left--;
-		estimate_cycles(machine, thread, left - core->turn_left);
-		outcome = execute_next(core, thread);
-	} while (outcome == DPU_WENT_ON || (outcome == DPU_JUMPED && core->turn_left > 0));
-	return outcome;
-}
-
-static __always_inline void take_fast_turn(struct dpu_core *core, bool one_instruction)
-{
-	struct dpu_machine *machine = &core->machine;
-	struct dpu_thread *thread = take_next_thread(machine);
-	enum dpu_outcome outcome;
-
-	machine->timing.unhindered_at = thread->ready_at;
-	no_sooner_than(&machine->timing.issue_at, thread->ready_at);
-	if (one_instruction) {
-		estimate_cycles(machine, thread, 1);
-		outcome = execute_next(core, thread);
-	} else {
-		outcome = run_quantum(core, thread);
-	}
-	requeue(core, thread, outcome);
-	machine->timing.idle_turns = outcome == DPU_SPUN ? machine->timing.idle_turns + 1 : 0;
-}
-
 static __always_inline bool can_run(const struct dpu_core *core)
 {
 	const struct dpu_machine *machine = &core->machine;
@@ -278,12 +212,8 @@ void dpu_core_run(struct dpu_core *core, u32 budget)
 	if (!can_run(core))
 		return;
 	dpu_code_get(core);
-	while (core->machine.counts.instructions < end && can_run(core)) {
-		if (core->config.schedule == DPU_SCHEDULE_EXACT)
-			take_exact_turn(core);
-		else
-			take_fast_turn(core, false);
-	}
+	while (core->machine.counts.instructions < end && can_run(core))
+		take_exact_turn(core);
 	dpu_code_put(core);
 }
 
@@ -292,9 +222,6 @@ void dpu_core_step(struct dpu_core *core)
 	if (!dpu_core_running(core))
 		return;
 	dpu_code_get(core);
-	if (core->config.schedule == DPU_SCHEDULE_EXACT)
-		take_exact_turn(core);
-	else
-		take_fast_turn(core, true);
+	take_exact_turn(core);
 	dpu_code_put(core);
 }

@@ -53,16 +53,10 @@ struct dpu_queue {
  * struct dpu_timing - when things happen; what ends in _at is a cycle
  * @issue_at: when the pipeline takes another instruction
  * @dma_at: when the DMA engine takes another transfer
- * @unhindered_at: where the fast schedule's turn would be with the pipeline to itself
- * @last_wake: the count of instructions when a thread was last booted or resumed
- * @idle_turns: the latest turns, one after another, that ended in a spin
  */
 struct dpu_timing {
 	u64 issue_at;
 	u64 dma_at;
-	u64 unhindered_at;
-	u64 last_wake;
-	u32 idle_turns;
 };
 
 enum dpu_count_source {

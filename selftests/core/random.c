@@ -125,8 +125,6 @@ static void stir(u64 random, struct dpu_core *core)
 		thread->pc = random_below(&random, PROGRAM_SIZE);
 		dpu_core_resume(core, thread->id);
 	}
-	/* Turns of any length, as if the wake-up were long ago. */
-	core->machine.timing.last_wake -= random_below(&random, 1024);
 }
 
 static void assert_same_threads(const struct dpu_core *a, const struct dpu_core *b)

@@ -22,14 +22,12 @@ CORE_TEST(one_thread_takes_eleven_cycles_an_instruction)
 	assert_int_equal(rig_counts(rig).cycles, 220000);
 }
 
-/* The exact schedule also counts the cycles in which the pipeline fills and drains. */
+/* The cycles in which the pipeline fills and drains count too. */
 CORE_TEST(a_round_takes_eleven_cycles_or_one_for_each_thread)
 {
-	bool exact = rig->config.schedule == DPU_SCHEDULE_EXACT;
-
-	assert_int_equal(cycles_of(rig, 4, LOOP(9998)), 110000 + 3 * exact);
-	assert_int_equal(cycles_of(rig, 11, LOOP(9998)), 110000 + 10 * exact);
-	assert_int_equal(cycles_of(rig, 16, LOOP(9998)), 160000 + 10 * exact);
+	assert_int_equal(cycles_of(rig, 4, LOOP(9998)), 110000 + 3);
+	assert_int_equal(cycles_of(rig, 11, LOOP(9998)), 110000 + 10);
+	assert_int_equal(cycles_of(rig, 16, LOOP(9998)), 160000 + 10);
 	assert_int_equal(rig_counts(rig).instructions, 160000);
 }
 
@@ -95,26 +93,5 @@ TEST(the_exact_schedule_runs_one_instruction_of_each_thread_in_turn)
 
 	cycles_of(rig, 3, "sw_id zero, 0, 0; lw r0, zero, 0");
 	rig_expect(rig, "r0=2 t1 r0=2 t2 r0=2");
-	rig_destroy(rig);
-}
-
-/* Thread 0 waits for thread 1, which is behind it in the queue, to count down. */
-TEST(the_fast_schedule_spends_little_on_spins)
-{
-	static const char *const spins[] = {
-		"acquire zero, 1, nz, .",
-		"resume one, 0, nz, .",
-		"again: lw r0, zero, 0; jz r0, again",
-		"again: lbu r0, zero, 0; and r1, r0, 1; jnz r1, . + 2; jump again",
-	};
-	struct rig *rig = rig_create(0);
-
-	for (size_t i = 0; i < ARRAY_SIZE(spins); i++) {
-		rig_run(rig,
-			"jnz id, other; acquire zero, 1, nz, .; boot one, 0; %s; stop; "
-			"other: %s sw zero, 0, 1; release zero, 1, nz, . + 1",
-			spins[i], LOOP(100000));
-		assert_in_range(rig_counts(rig).instructions, 100000, 101000);
-	}
 	rig_destroy(rig);
 }
