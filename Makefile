@@ -18,7 +18,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .PHONY: all run test check lint bench clean
 all:
 
-include scripts/rules.mk
+include scripts/rules.mk scripts/place.mk
 include common/build.mk model/build.mk
 include libdpu-shim/build.mk $(wildcard tools/*/build.mk) examples/build.mk
 include $(wildcard libdpu-shim/bindings/*/build.mk) driver/build.mk qemu-testbed/build.mk
