@@ -7,7 +7,7 @@ SHIM_SONAME := libdpu-shim.so.0
 VENDOR_RELEASES := 0.0 2020.3 2021.3 2021.4 2023.1 2023.2 2024.1 2024.2 2025.1
 SHIM_ALIASES := libdpu-shim.so libdpu.so $(addprefix libdpu.so.,$(VENDOR_RELEASES))
 SHIM_HEADERS := $(wildcard libdpu-shim/include/*)
-SHIM_SOURCES := $(filter-out libdpu-shim/bindings/%,$(wildcard libdpu-shim/*.c libdpu-shim/*/*.c))
+SHIM_SOURCES := $(filter-out libdpu-shim/bindings/%,$(wildcard libdpu-shim/*/*.c))
 SHIM_LIBS := -ludev -lelf
 
 $(BUILD)/obj/libdpu-shim/%.o: private OWN_CPPFLAGS += $(LIBDPU_CPPFLAGS)
@@ -29,4 +29,9 @@ $(BUILD)/include/dpu/%: libdpu-shim/include/%
 all: $(addprefix $(BUILD)/lib/,$(SHIM_ALIASES))
 all: $(SHIM_HEADERS:libdpu-shim/include/%=$(BUILD)/include/dpu/%)
 
-include $(wildcard libdpu-shim/debug/build.mk)
+.PHONY: lint-layers
+lint-builds: lint-layers
+lint-layers: $(call objects,$(SHIM_SOURCES))
+	$(Q)libdpu-shim/check-layers $(BUILD)/obj
+
+include libdpu-shim/debug/build.mk

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Moving a context out of a DPU and into one. */
 #include "libdpu-shim/debug/snapshot.h"
+#include "libdpu-shim/executable/executable.h"
 
 #define NOT_SCHEDULED 0xff
 
@@ -80,13 +81,14 @@ static struct dpu_faults faults_of(const struct dpu_context_t *context)
 		.raised[DPU_FAULT_BREAKPOINT] = context->bkp_fault,
 		.raised[DPU_FAULT_MEMORY] = context->mem_fault,
 		.raised[DPU_FAULT_DMA] = context->dma_fault,
-		.thread[DPU_FAULT_BREAKPOINT] =
-			context->bkp_fault ? context->bkp_fault_thread_index : 0,
-		.thread[DPU_FAULT_MEMORY] = context->mem_fault ? context->mem_fault_thread_index :
-								 0,
-		.thread[DPU_FAULT_DMA] = context->dma_fault ? context->dma_fault_thread_index : 0,
 	};
 
+	if (context->bkp_fault)
+		faults.thread[DPU_FAULT_BREAKPOINT] = context->bkp_fault_thread_index;
+	if (context->mem_fault)
+		faults.thread[DPU_FAULT_MEMORY] = context->mem_fault_thread_index;
+	if (context->dma_fault)
+		faults.thread[DPU_FAULT_DMA] = context->dma_fault_thread_index;
 	return faults;
 }
 
@@ -224,13 +226,13 @@ dpu_error_t dpu_checkpoint_save(struct dpu_set_t dpu, dpu_checkpoint_flags_t fla
 		return error;
 	memset(context->scheduling, NOT_SCHEDULED, context->info.nr_threads);
 
-	pthread_mutex_lock(&dpu.dpu->rank->lock);
+	dpu_lock_rank(dpu.dpu->rank);
 	error = check_mram_is_free(dpu.dpu, flags);
 	if (!error && flags & DPU_CHECKPOINT_INTERNAL)
 		error = save_internal(dpu.dpu, context);
 	if (!error)
 		error = copy_memories(dpu.dpu, context, flags, DPU_XFER_FROM_DPU);
-	pthread_mutex_unlock(&dpu.dpu->rank->lock);
+	dpu_unlock_rank(dpu.dpu->rank);
 
 	if (error)
 		dpu_checkpoint_free(context);
@@ -285,8 +287,7 @@ dpu_error_t dpu_checkpoint_restore(struct dpu_set_t dpu, dpu_checkpoint_flags_t 
 		error = dpu_context_check(context, dpu.dpu->rank->chip, flags);
 	if (error)
 		return error;
-	pthread_mutex_lock(&dpu.dpu->rank->lock);
+	dpu_lock_rank(dpu.dpu->rank);
 	error = dpu_context_write(dpu.dpu, context, flags, true);
-	pthread_mutex_unlock(&dpu.dpu->rank->lock);
-	return error;
+	return dpu_leave(dpu.dpu->rank, error);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The bank counters of v1B, which sit among the DMA-control registers of each DPU. */
 #include "libdpu-shim/debug/debug.h"
-#include "libdpu-shim/set.h"
 
 #define BOTH_COUNTERS 3
 #define COUNTER_BYTES 8
@@ -20,28 +19,26 @@ static dpu_error_t begin(struct dpu_set_t set)
 		return dpu_fail(DPU_ERR_INTERNAL, "bank counters need v1B, and rank %u is %s",
 				dpu_rank_number(set.dpu->rank), set.dpu->rank->chip->name);
 
-	pthread_mutex_lock(&set.dpu->rank->lock);
-	dpu_link_select(&set.dpu->rank->link, BIT_ULL(set.dpu->number));
+	dpu_lock_rank(set.dpu->rank);
+	dpu_link_select(&set.dpu->rank->transport->link, BIT_ULL(set.dpu->number));
 	return DPU_OK;
 }
 
 static void set_register(struct dpu_t *dpu, u8 address, u8 value)
 {
-	dpu_link_register(&dpu->rank->link, DPU_REGS_DMA, address, value);
+	dpu_link_register(&dpu->rank->transport->link, DPU_REGS_DMA, address, value);
 }
 
 static dpu_error_t flush(struct dpu_t *dpu)
 {
-	dpu_link_apply_registers(&dpu->rank->link);
-	return dpu_rank_check(dpu->rank, dpu_link_flush(&dpu->rank->link), "using bank counters");
+	dpu_link_apply_registers(&dpu->rank->transport->link);
+	return dpu_rank_check(dpu->rank, dpu_link_flush(&dpu->rank->transport->link),
+			      "using bank counters");
 }
 
 static dpu_error_t finish(struct dpu_t *dpu)
 {
-	dpu_error_t error = flush(dpu);
-
-	pthread_mutex_unlock(&dpu->rank->lock);
-	return error;
+	return dpu_leave(dpu->rank, flush(dpu));
 }
 
 static bool is_event(unsigned int event)
@@ -99,7 +96,7 @@ dpu_error_t dpu_bank_interface_pmc_stop_counters(struct dpu_set_t dpu)
 static dpu_error_t read_bytes(struct dpu_t *dpu, u64 *value)
 {
 	u8 mode = dpu_debug_of(dpu)->counters_wide ? DPU_COUNTERS_64_BIT : 0;
-	struct dpu_link *link = &dpu->rank->link;
+	struct dpu_link *link = &dpu->rank->transport->link;
 	struct dpu_command *bytes[COUNTER_BYTES];
 	dpu_error_t error;
 

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include <dpu_program.h>
-
 #include "libdpu-shim/debug/debug.h"
-#include "libdpu-shim/hooks.h"
-#include "libdpu-shim/set.h"
 
-dpu_error_t dpu_on_alloc(struct dpu_rank_t *rank)
+dpu_error_t dpu_debug_open(struct dpu_rank_t *rank)
 {
 	dpu_error_t error = DPU_OK;
 
@@ -19,19 +15,17 @@ dpu_error_t dpu_on_alloc(struct dpu_rank_t *rank)
 	return error;
 }
 
-void dpu_on_free(struct dpu_rank_t *rank)
+void dpu_debug_close(struct dpu_rank_t *rank)
 {
 	if (!rank->debug)
 		return;
-	for (unsigned int i = 0; i < DPU_NR_DPUS; i++) {
+	for (unsigned int i = 0; i < DPU_NR_DPUS; i++)
 		dpu_watch_end(&rank->dpus[i]);
-		dpu_free_program(rank->dpus[i].program);
-	}
 	free(rank->debug);
 	rank->debug = NULL;
 }
 
-void dpu_on_reset(struct dpu_rank_t *rank, u64 dpus)
+void dpu_debug_reset(struct dpu_rank_t *rank, u64 dpus)
 {
 	unsigned int number;
 

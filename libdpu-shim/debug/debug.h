@@ -5,8 +5,8 @@
 
 #include <dpu_inspect.h>
 
-#include "libdpu-shim/rank.h"
-#include "libdpu-shim/text.h"
+#include "libdpu-shim/rank/set.h"
+#include "libdpu-shim/base/text.h"
 #include "model/core.h"
 
 /**
@@ -35,8 +35,20 @@ struct dpu_debug {
 
 static inline struct dpu_debug *dpu_debug_of(const struct dpu_t *dpu)
 {
-	return (struct dpu_debug *)dpu->rank->debug + dpu->number;
+	return &dpu->rank->debug[dpu->number];
 }
+
+/* Before anything is sent to the rank. Close it even after a failure. */
+dpu_error_t dpu_debug_open(struct dpu_rank_t *rank);
+void dpu_debug_close(struct dpu_rank_t *rank);
+/* @dpus have just been reset. */
+void dpu_debug_reset(struct dpu_rank_t *rank, u64 dpus);
+
+/*
+ * Logs why @dpus are in fault, and leaves the explanation as this thread's detail. They stay in
+ * fault. Other DPUs of the rank may still be running.
+ */
+void dpu_explain_faults(struct dpu_rank_t *rank, u64 dpus);
 
 /* Fails unless @set is one enabled DPU. Needs no lock. */
 dpu_error_t dpu_check_single(struct dpu_set_t set, const char *doing);
@@ -50,8 +62,6 @@ dpu_error_t dpu_context_check(const struct dpu_context_t *context, const struct 
 /* Writes the parts in @flags. Without @carry_on, no thread is resumed and no fault raised. */
 dpu_error_t dpu_context_write(struct dpu_t *dpu, const struct dpu_context_t *context,
 			      unsigned int flags, bool carry_on);
-/* Allocates the arrays of internal state, and the memories in @flags, as @context->info says. */
-dpu_error_t dpu_context_allocate(struct dpu_context_t *context, unsigned int flags);
 
 /* These do nothing on hardware. */
 dpu_error_t dpu_watch_start(struct dpu_t *dpu);

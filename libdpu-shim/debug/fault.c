@@ -3,16 +3,17 @@
  * Saying why a DPU is in fault. The chip tells the kind and the thread; the rest is worked out
  * from the instruction and the thread's registers, in the same way on every backend.
  */
+#include "isa/access.h"
 #include "libdpu-shim/debug/snapshot.h"
-#include "libdpu-shim/program/executable.h"
-#include "model/core/memory.h"
+#include "libdpu-shim/executable/executable.h"
 
 #define explain(state, ...) \
 	dpu_append((state)->explanation, sizeof((state)->explanation), __VA_ARGS__)
 
 struct culprit {
 	struct dpu_t *dpu;
-	struct dpu_thread thread;
+	u32 registers[DPU_REG_IMMEDIATE + 1];
+	u16 pc;
 	struct dpu_instruction instruction;
 };
 
@@ -30,17 +31,13 @@ static const char *const runtime_faults[] = {
 	"a counter mode that only v1B has",
 };
 
-/* In the form in which the model works out the addresses of an instruction. */
-static struct dpu_thread with_constants(const struct dpu_thread_state *state, u8 id)
+static void identify(struct culprit *culprit, const struct dpu_thread_state *thread, u8 id)
 {
-	struct dpu_thread thread = {
-		.r = { [DPU_REG_ZERO] = 0, 1, U32_MAX, 1U << 31, id, 2 * id, 4 * id, 8 * id },
-		.pc = state->pc,
-		.id = id,
-	};
+	const u32 constants[] = { 0, 1, U32_MAX, 1U << 31, id, 2 * id, 4 * id, 8 * id };
 
-	memcpy(thread.r, state->registers, sizeof(state->registers));
-	return thread;
+	memcpy(culprit->registers, thread->registers, sizeof(thread->registers));
+	memcpy(&culprit->registers[DPU_REG_ZERO], constants, sizeof(constants));
+	culprit->pc = thread->pc;
 }
 
 /* A chip may complete a load that faults, and so overwrite the register that held its address. */
@@ -48,7 +45,7 @@ static bool address_is_lost(const struct culprit *culprit)
 {
 	const struct dpu_instruction *load = &culprit->instruction;
 
-	if (culprit->dpu->rank->model || !is_load(load->opcode))
+	if (culprit->dpu->rank->transport->backend->precise_faults || !is_load(load->opcode))
 		return false;
 	return load->ra == load->rc ||
 	       (load->destination != DPU_DEST_REGISTER && load->ra == load->rc + 1);
@@ -57,7 +54,7 @@ static bool address_is_lost(const struct culprit *culprit)
 static void explain_access(const struct culprit *culprit, struct dpu_inspect_state *state)
 {
 	const struct dpu_instruction *access = &culprit->instruction;
-	u32 address = access_address(&culprit->thread, access);
+	u32 address = dpu_access_address(culprit->registers, access);
 	u32 size = access_size(access->opcode);
 	const char *verb = is_store(access->opcode) ? "store" : "load";
 
@@ -75,7 +72,7 @@ static void explain_access(const struct culprit *culprit, struct dpu_inspect_sta
 
 static void explain_dma(const struct culprit *culprit, struct dpu_inspect_state *state)
 {
-	struct dpu_dma dma = dma_request(&culprit->thread, &culprit->instruction);
+	struct dpu_dma dma = dpu_dma_request(culprit->registers, &culprit->instruction);
 	const struct dpu_chip *chip = culprit->dpu->rank->chip;
 	bool code = culprit->instruction.opcode == DPU_OP_LDMAI;
 	const struct {
@@ -138,13 +135,13 @@ static enum dpu_inspect_fault explain_cause(struct culprit *culprit, enum dpu_fa
 static dpu_error_t explain_caller(const struct culprit *culprit, struct dpu_inspect_state *state)
 {
 	const struct dpu_program_t *program = culprit->dpu->program;
-	u32 pc = culprit->thread.r[DPU_RETURN_ADDRESS_REGISTER] - 1, offset;
+	u32 pc = culprit->registers[DPU_RETURN_ADDRESS_REGISTER] - 1, offset;
 	struct dpu_instruction call;
 	dpu_error_t error;
 	u64 word;
 
 	if (dpu_inspect_function(program, pc, &offset) ==
-	    dpu_inspect_function(program, culprit->thread.pc, &offset))
+	    dpu_inspect_function(program, culprit->pc, &offset))
 		return DPU_OK;
 	error = dpu_fetch(culprit->dpu, pc, &word);
 	if (!error && dpu_decode_call(word, &call)) {
@@ -175,17 +172,15 @@ dpu_error_t dpu_diagnose(struct dpu_t *dpu, const struct dpu_snapshot *snapshot,
 		return DPU_OK;
 	}
 
-	culprit.thread = with_constants(&snapshot->threads[faults->thread[kind]],
-					faults->thread[kind]);
-	error = dpu_fetch(dpu, culprit.thread.pc, &word);
+	state->fault_tasklet = faults->thread[kind];
+	identify(&culprit, &snapshot->threads[state->fault_tasklet], state->fault_tasklet);
+	error = dpu_fetch(dpu, culprit.pc, &word);
 	if (error)
 		return error;
 
-	explain(state, DPU_NAME ", tasklet %u: ", DPU_NAME_OF(dpu), culprit.thread.id);
-	state->fault_tasklet = culprit.thread.id;
+	explain(state, DPU_NAME ", tasklet %u: ", DPU_NAME_OF(dpu), state->fault_tasklet);
 	state->fault = explain_cause(&culprit, kind, word, state);
 	explain(state, " at ");
-	dpu_append_place(state->explanation, sizeof(state->explanation), dpu->program,
-			 culprit.thread.pc);
+	dpu_append_place(state->explanation, sizeof(state->explanation), dpu->program, culprit.pc);
 	return explain_caller(&culprit, state);
 }

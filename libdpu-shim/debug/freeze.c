@@ -22,16 +22,16 @@ static u8 byte_of(const struct dpu_t *dpu, const struct dpu_command *result)
 /* A thread only starts on a DPU that has its MRAM. */
 static int select_with_mram(struct dpu_t *dpu)
 {
-	int status = dpu_control_set_mux(&dpu->rank->link, 0, BIT_ULL(dpu->number));
+	int status = dpu_control_set_mux(&dpu->rank->transport->link, 0, BIT_ULL(dpu->number));
 
 	if (!status)
-		dpu_link_select(&dpu->rank->link, BIT_ULL(dpu->number));
+		dpu_link_select(&dpu->rank->transport->link, BIT_ULL(dpu->number));
 	return status;
 }
 
 static int halt(struct dpu_t *dpu)
 {
-	struct dpu_link *link = &dpu->rank->link;
+	struct dpu_link *link = &dpu->rank->transport->link;
 	struct dpu_command *halted = dpu_link_query(link, DPU_CI_READ_FAULT_STATE);
 	int status = dpu_link_flush(link);
 
@@ -52,7 +52,7 @@ static int take_faults(struct dpu_t *dpu, struct dpu_faults *faults)
 		[DPU_FAULT_DMA] = { DPU_CI_READ_DMA_FAULT_THREAD, DPU_CI_TAKE_DMA_FAULT },
 	};
 	struct dpu_command *thread[DPU_NR_FAULT_KINDS], *raised[DPU_NR_FAULT_KINDS];
-	struct dpu_link *link = &dpu->rank->link;
+	struct dpu_link *link = &dpu->rank->transport->link;
 	int status;
 
 	dpu_link_reserve(link, 2 * DPU_NR_FAULT_KINDS);
@@ -78,7 +78,7 @@ static int take_faults(struct dpu_t *dpu, struct dpu_faults *faults)
 static int filter_running(struct dpu_t *dpu, u32 *threads, u16 *pc)
 {
 	struct dpu_command *bits[DPU_MAX_THREADS], *low = NULL, *high = NULL;
-	struct dpu_link *link = &dpu->rank->link;
+	struct dpu_link *link = &dpu->rank->transport->link;
 	unsigned int thread;
 	int status;
 
@@ -127,14 +127,14 @@ static int drain(struct dpu_t *dpu, u32 threads, struct dpu_snapshot *snapshot, 
 			return -ETIMEDOUT;
 		}
 	}
-	dpu_link_query(&dpu->rank->link, DPU_CI_REMOVE_REPLACEMENT);
+	dpu_link_query(&dpu->rank->transport->link, DPU_CI_REMOVE_REPLACEMENT);
 	return 0;
 }
 
 static int stop_threads(struct dpu_t *dpu, struct dpu_snapshot *snapshot)
 {
 	u32 all = BIT(dpu->rank->chip->nr_threads) - 1, running = all;
-	struct dpu_link *link = &dpu->rank->link;
+	struct dpu_link *link = &dpu->rank->transport->link;
 	unsigned int thread;
 	int status;
 
@@ -172,7 +172,7 @@ static void rewind_faults(const struct dpu_chip *chip, struct dpu_snapshot *snap
 static int freeze(struct dpu_t *dpu, struct dpu_snapshot *snapshot)
 {
 	struct dpu_faults *faults = &dpu_debug_of(dpu)->faults;
-	struct dpu_link *link = &dpu->rank->link;
+	struct dpu_link *link = &dpu->rank->transport->link;
 	/* An earlier freeze has then taken the flags, and rewound the threads. */
 	bool known = faults->halted;
 	int status = select_with_mram(dpu);
@@ -201,7 +201,7 @@ dpu_error_t dpu_freeze(struct dpu_t *dpu, struct dpu_snapshot *snapshot)
 
 static int thaw(struct dpu_t *dpu, const struct dpu_snapshot *snapshot)
 {
-	struct dpu_link *link = &dpu->rank->link;
+	struct dpu_link *link = &dpu->rank->transport->link;
 	int status = select_with_mram(dpu);
 
 	if (status)

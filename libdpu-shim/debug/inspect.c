@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The state of a DPU, for the application and for the message about a fault. */
 #include "libdpu-shim/debug/snapshot.h"
-#include "libdpu-shim/hooks.h"
-#include "libdpu-shim/program/executable.h"
+#include "libdpu-shim/executable/executable.h"
 
 /* DPUs mostly fault alike, and each takes some thousands of commands to examine. */
 #define MAX_EXPLAINED_PER_RANK 3
@@ -63,9 +62,9 @@ dpu_error_t dpu_inspect_get_state(struct dpu_set_t dpu, struct dpu_inspect_state
 
 	if (error)
 		return error;
-	pthread_mutex_lock(&dpu.dpu->rank->lock);
+	dpu_lock_rank(dpu.dpu->rank);
 	error = examine(dpu.dpu, &whole);
-	pthread_mutex_unlock(&dpu.dpu->rank->lock);
+	dpu_unlock_rank(dpu.dpu->rank);
 	if (!error)
 		memcpy(state, &whole, min_t(size_t, state->size, sizeof(whole)));
 	return error;

@@ -6,7 +6,7 @@
  * checkpatch-ignore: AVOID_EXTERNS, since DPU_INCBIN defines a global that no other file needs.
  */
 #include "libdpu-shim/debug/snapshot.h"
-#include "libdpu-shim/program/executable.h"
+#include "libdpu-shim/executable/executable.h"
 
 extern struct dpu_incbin_t dpu_helper;
 DPU_INCBIN(dpu_helper, "libdpu-shim/debug/helper.v1A.dpu")
@@ -67,13 +67,13 @@ static int read_data(struct dpu_t *dpu, struct exchange *data)
 	void *buffers[DPU_NR_DPUS];
 
 	buffers[dpu->number] = data;
-	return dpu_control_read_wram(&dpu->rank->link, BIT_ULL(dpu->number), 0, buffers,
+	return dpu_control_read_wram(&dpu->rank->transport->link, BIT_ULL(dpu->number), 0, buffers,
 				     sizeof(*data) / sizeof(u32));
 }
 
 static int install(struct dpu_t *dpu, const struct borrowed *contents)
 {
-	struct dpu_link *link = &dpu->rank->link;
+	struct dpu_link *link = &dpu->rank->transport->link;
 	int status = dpu_control_write_iram(link, BIT_ULL(dpu->number), 0, contents->code,
 					    HELPER_SIZE);
 
@@ -85,7 +85,7 @@ static int install(struct dpu_t *dpu, const struct borrowed *contents)
 
 static int boot_all(struct dpu_t *dpu)
 {
-	struct dpu_link *link = &dpu->rank->link;
+	struct dpu_link *link = &dpu->rank->transport->link;
 	int status;
 
 	dpu_watch_helping(dpu, true);
@@ -103,7 +103,8 @@ static int run_borrowing(struct dpu_t *dpu, struct borrowed *helper)
 	struct borrowed saved;
 	int status, returned;
 
-	status = dpu_control_read_iram(&dpu->rank->link, dpu->number, 0, saved.code, HELPER_SIZE);
+	status = dpu_control_read_iram(&dpu->rank->transport->link, dpu->number, 0, saved.code,
+				       HELPER_SIZE);
 	if (!status)
 		status = read_data(dpu, &saved.data);
 	if (status)

@@ -1,19 +1,24 @@
 // SPDX-License-Identifier: MIT
 /* What only the simulator can tell: counts, traces, and the findings of simCheck. */
 #include "libdpu-shim/debug/snapshot.h"
-#include "libdpu-shim/program/executable.h"
+#include "libdpu-shim/executable/executable.h"
 #include "model/model.h"
 
 #define FINDING_SIZE 512
 
+static bool can_watch(const struct dpu_t *dpu)
+{
+	return dpu->rank->transport->backend->shows_cores;
+}
+
 static struct dpu_core *lock_core(const struct dpu_t *dpu)
 {
-	return dpu_model_lock_core(dpu->rank->model, dpu->number);
+	return dpu_model_lock_core(dpu->rank->transport->model, dpu->number);
 }
 
 static void unlock_core(const struct dpu_t *dpu)
 {
-	dpu_model_unlock_core(dpu->rank->model, dpu->number);
+	dpu_model_unlock_core(dpu->rank->transport->model, dpu->number);
 }
 
 static enum dpu_inspect_finding_kind describe(const struct dpu_finding *found, char *text,
@@ -98,17 +103,16 @@ static bool observe(struct dpu_core *core, struct dpu_debug *debug)
 		.finding = debug->dpu->rank->profile.sim_check ? report : NULL,
 		.context = debug,
 	};
+	bool wanted = observer.pc_counts || observer.trace || observer.finding;
 
-	return dpu_core_observe(core, observer.pc_counts || observer.trace || observer.finding ?
-					      &observer :
-					      NULL);
+	return dpu_core_observe(core, wanted ? &observer : NULL);
 }
 
 dpu_error_t dpu_watch_start(struct dpu_t *dpu)
 {
 	bool started;
 
-	if (!dpu->rank->model || !dpu->rank->profile.sim_check)
+	if (!can_watch(dpu) || !dpu->rank->profile.sim_check)
 		return DPU_OK;
 	started = observe(lock_core(dpu), dpu_debug_of(dpu));
 	unlock_core(dpu);
@@ -117,7 +121,7 @@ dpu_error_t dpu_watch_start(struct dpu_t *dpu)
 
 void dpu_watch_end(struct dpu_t *dpu)
 {
-	if (!dpu->rank->model)
+	if (!can_watch(dpu))
 		return;
 	dpu_core_observe(lock_core(dpu), NULL);
 	unlock_core(dpu);
@@ -128,7 +132,7 @@ void dpu_watch_loaded(struct dpu_t *dpu)
 {
 	struct dpu_debug *debug = dpu_debug_of(dpu);
 
-	if (!dpu->rank->model || !dpu->rank->profile.sim_check)
+	if (!can_watch(dpu) || !dpu->rank->profile.sim_check)
 		return;
 	dpu_take_program_ref(dpu->program);
 	dpu_core_program_loaded(lock_core(dpu), &dpu_program_details(dpu->program)->layout);
@@ -139,7 +143,7 @@ void dpu_watch_loaded(struct dpu_t *dpu)
 
 void dpu_watch_reset(struct dpu_t *dpu)
 {
-	if (!dpu->rank->model)
+	if (!can_watch(dpu))
 		return;
 	dpu_core_counts(lock_core(dpu), &dpu_debug_of(dpu)->uncounted);
 	unlock_core(dpu);
@@ -164,7 +168,7 @@ void dpu_watch_helping(struct dpu_t *dpu, bool helping)
 	struct dpu_debug *debug = dpu_debug_of(dpu);
 	struct dpu_core *core;
 
-	if (!dpu->rank->model)
+	if (!can_watch(dpu))
 		return;
 	core = lock_core(dpu);
 	/* The part that counts is what stays the same while the helper runs. */
@@ -181,9 +185,9 @@ static dpu_error_t lock_simulated(struct dpu_set_t set, const char *doing)
 
 	if (error)
 		return error;
-	if (!set.dpu->rank->model)
+	if (!can_watch(set.dpu))
 		return dpu_fail(DPU_ERR_INTERNAL, "%s needs backend=simulator", doing);
-	pthread_mutex_lock(&set.dpu->rank->lock);
+	dpu_lock_rank(set.dpu->rank);
 	return DPU_OK;
 }
 
@@ -203,8 +207,7 @@ dpu_error_t dpu_inspect_set_watch(struct dpu_set_t dpu, const struct dpu_inspect
 	if (!observe(core, debug))
 		error = dpu_out_of_memory();
 	unlock_core(dpu.dpu);
-	pthread_mutex_unlock(&dpu.dpu->rank->lock);
-	return error;
+	return dpu_leave(dpu.dpu->rank, error);
 }
 
 dpu_error_t dpu_inspect_get_counts(struct dpu_set_t dpu, struct dpu_inspect_counts *counts)
@@ -218,7 +221,7 @@ dpu_error_t dpu_inspect_get_counts(struct dpu_set_t dpu, struct dpu_inspect_coun
 	part = dpu_debug_of(dpu.dpu)->uncounted;
 	complement(lock_core(dpu.dpu), &part);
 	unlock_core(dpu.dpu);
-	pthread_mutex_unlock(&dpu.dpu->rank->lock);
+	dpu_unlock_rank(dpu.dpu->rank);
 
 	whole = (struct dpu_inspect_counts){
 		.size = counts->size,

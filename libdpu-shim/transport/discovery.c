@@ -95,9 +95,10 @@ static void read_vpd(int directory, struct dpu_site *site)
 	if (size > 0)
 		status = dpu_vpd_unusable(vpd, size, read_number(directory, "rank_index", U32_MAX),
 					  &site->rank.dead_dpus);
-	if (status)
-		site->vpd_error = status == -ENODATA ? DPU_ERR_VPD_NO_REPAIR :
-						       DPU_ERR_VPD_INVALID_FILE;
+	if (status == -ENODATA)
+		site->vpd_problem = "the DIMM was never tested";
+	else if (status)
+		site->vpd_problem = "the DIMM's product data is missing or damaged";
 }
 
 /* Through the files that the vendor's driver has. It gives the node with the dax device. */

@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "libdpu-shim/text.h"
-#include "libdpu-shim/thread.h"
+#include "libdpu-shim/base/text.h"
+#include "libdpu-shim/base/thread.h"
 #include "libdpu-shim/transport/hardware.h"
 
 /* Polls follow each other at once for about as long as a sleep would take. */
@@ -48,11 +48,11 @@ static u64 back_off_ns(u64 waited_ns, u64 poll_ns)
 	return max_t(u64, prompt, frugal);
 }
 
-static void hardware_wait(struct dpu_rank_t *rank, u64 waited_ns, u64 poll_ns)
+static void hardware_wait(struct dpu_transport *transport, u64 waited_ns, u64 poll_ns)
 {
-	struct dpu_device *device = dpu_device_of(rank->transport);
+	struct dpu_device *device = dpu_device_of(transport);
 	bool interrupts = device->info.out_features & DPU_RANK_FEATURE_INTERRUPT;
-	bool mapped = device->transport.control == &dpu_mapped_control;
+	bool mapped = transport->usage.mode == DPU_SHIM_MODE_PERF;
 
 	if (waited_ns < SPIN_NS && (mapped || !interrupts))
 		return;
@@ -95,14 +95,11 @@ static dpu_error_t identify(struct dpu_device *device, const struct dpu_profile 
 			DPU_ERR_ALLOCATION,
 			"%s: the driver's version is \"%s\", not 7.1 or a later 7.x (ignoreVersion=true tries it anyway)",
 			site->rank.path, version);
-	if (site->vpd_error)
+	if (site->vpd_problem)
 		return dpu_fail_quietly(
 			DPU_ERR_ALLOCATION,
 			"%s: %s, so its dead DPUs are unknown (ignoreVpd=true uses them all)",
-			site->rank.path,
-			site->vpd_error == DPU_ERR_VPD_NO_REPAIR ?
-				"the DIMM was never tested" :
-				"the DIMM's product data is missing or damaged");
+			site->rank.path, site->vpd_problem);
 	return DPU_OK;
 }
 
@@ -111,7 +108,8 @@ static dpu_error_t choose_mode(struct dpu_device *device, const struct dpu_profi
 {
 	static const u32 fastest_first[] = { DPU_SHIM_MODE_PERF, DPU_SHIM_MODE_HYBRID,
 					     DPU_SHIM_MODE_SAFE };
-	u32 allowed = device->info.out_allowed_modes;
+	u32 allowed = device->info.out_allowed_modes, asked = profile->region_mode;
+	const char *wanted = asked ? dpu_shim_mode_name(asked) : "auto";
 	char choices[32] = "";
 
 	/* Root may have chosen for the next owner. */
@@ -123,17 +121,14 @@ static dpu_error_t choose_mode(struct dpu_device *device, const struct dpu_profi
 
 		if (!(allowed & BIT(mode)))
 			continue;
-		if (!profile->region_mode || profile->region_mode == mode) {
+		if (!asked || asked == mode) {
 			device->transport.usage.mode = mode;
 			return DPU_OK;
 		}
 		dpu_append(choices, sizeof(choices), " %s", dpu_shim_mode_name(mode));
 	}
 	return dpu_fail_quietly(DPU_ERR_ALLOCATION, "%s does not allow regionMode=%s; it allows%s",
-				path,
-				profile->region_mode ? dpu_shim_mode_name(profile->region_mode) :
-						       "auto",
-				*choices ? choices : " none");
+				path, wanted, *choices ? choices : " none");
 }
 
 /* Under the vendor's ioctls, the node that is mapped chooses the mode. Returns an errno. */
@@ -170,10 +165,14 @@ static void choose_paths(struct dpu_device *device)
 	bool vendor = transport->usage.vendor_abi;
 	bool by_dma = mode == DPU_SHIM_MODE_SAFE && features & DPU_RANK_FEATURE_DMA;
 
-	transport->control = vendor ? &dpu_vendor_control : &dpu_ioctl_control;
-	transport->data = vendor ? &dpu_vendor_data : &dpu_ioctl_data;
 	if (mode == DPU_SHIM_MODE_PERF)
-		transport->control = &dpu_mapped_control;
+		dpu_use_mapped_control(transport);
+	else if (vendor)
+		dpu_use_vendor_control(transport);
+	else
+		dpu_use_ioctl_control(transport);
+	transport->link.relax = relax;
+	transport->data = vendor ? &dpu_vendor_data : &dpu_ioctl_data;
 	if (mode != DPU_SHIM_MODE_SAFE)
 		transport->data = &dpu_mapped_data;
 
@@ -183,16 +182,15 @@ static void choose_paths(struct dpu_device *device)
 	transport->masks_with_mux = features & DPU_RANK_FEATURE_MUX_GATES_WRITES && !by_dma;
 }
 
-static void hardware_close(struct dpu_rank_t *rank)
+static void hardware_close(struct dpu_transport *transport)
 {
-	struct dpu_device *device = dpu_device_of(rank->transport);
+	struct dpu_device *device = dpu_device_of(transport);
 
 	if (device->transport.window.base)
 		munmap(device->transport.window.base, DPU_WINDOW_SIZE);
 	if (device->fd >= 0)
 		close(device->fd);
 	free(device->scratch);
-	free(device);
 }
 
 static dpu_error_t explain_refusal(const struct dpu_shim_rank *rank, int cause)
@@ -213,9 +211,10 @@ static dpu_error_t explain_refusal(const struct dpu_shim_rank *rank, int cause)
 	return dpu_fail_quietly(DPU_ERR_ALLOCATION, "%s: %s", rank->path, strerror(cause));
 }
 
-static dpu_error_t set_up(struct dpu_device *device, const struct dpu_profile *profile,
-			  const struct dpu_site *site)
+static dpu_error_t hardware_open(struct dpu_transport *transport, const struct dpu_site *site)
 {
+	const struct dpu_profile *profile = transport->profile;
+	struct dpu_device *device = dpu_device_of(transport);
 	const struct dpu_shim_rank *rank = &site->rank;
 	dpu_error_t error;
 	int cause;
@@ -236,30 +235,14 @@ static dpu_error_t set_up(struct dpu_device *device, const struct dpu_profile *p
 	return DPU_OK;
 }
 
-static dpu_error_t hardware_open(struct dpu_rank_t *rank, const struct dpu_site *site)
+static int hardware_after_reset(struct dpu_transport *transport)
 {
-	struct dpu_device *device = calloc(1, sizeof(*device));
-	dpu_error_t error;
-
-	if (!device)
-		return dpu_out_of_memory();
-	rank->transport = &device->transport;
-	rank->link.relax = relax;
-	error = set_up(device, &rank->profile, site);
-	if (error)
-		hardware_close(rank);
-	else if (!device->transport.usage.vendor_abi)
-		rank->link.capacity = min_t(u32, DPU_BATCH_SIZE, device->info.out_max_commands);
-	return error;
-}
-
-static int hardware_after_reset(struct dpu_rank_t *rank)
-{
-	return rank->transport->usage.vendor_abi ? dpu_vendor_describe_slices(rank) : 0;
+	return transport->usage.vendor_abi ? dpu_vendor_describe_slices(transport) : 0;
 }
 
 const struct dpu_backend dpu_hardware = {
 	.list = dpu_discover,
+	.size = sizeof(struct dpu_device),
 	.open = hardware_open,
 	.close = hardware_close,
 	.wait = hardware_wait,

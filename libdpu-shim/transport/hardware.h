@@ -38,10 +38,11 @@ int dpu_open_dax(unsigned int number);
 /* Whether the driver's version is one whose vendor ioctls we know. @version receives its text. */
 bool dpu_vendor_version_known(char version[32]);
 
-extern const struct dpu_control_path dpu_ioctl_control, dpu_vendor_control;
+void dpu_use_ioctl_control(struct dpu_transport *transport);
+void dpu_use_vendor_control(struct dpu_transport *transport);
 extern const struct dpu_data_path dpu_ioctl_data, dpu_vendor_data;
 
 /* Tells the vendor's driver which DPUs are enabled. */
-int dpu_vendor_describe_slices(struct dpu_rank_t *rank);
+int dpu_vendor_describe_slices(struct dpu_transport *transport);
 
 #endif

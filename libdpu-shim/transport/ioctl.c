@@ -6,29 +6,34 @@
 
 _Static_assert(sizeof(struct dpu_command) == sizeof(struct dpu_rank_command), "one layout");
 
-static int ioctl_run(struct dpu_rank_t *rank, struct dpu_command *commands, unsigned int count)
+static int ioctl_run(struct dpu_link *link, struct dpu_command *commands, unsigned int count)
 {
-	struct dpu_rank_commands request = { .size = sizeof(request), .colour = rank->link.colour };
+	struct dpu_transport *transport = container_of(link, struct dpu_transport, link);
+	struct dpu_rank_commands request = { .size = sizeof(request), .colour = link->colour };
 	int status;
 
+	transport->usage.commands += count;
 	do {
 		request.commands = (uintptr_t)commands;
 		request.count = count;
 		request.out_done = 0;
-		rank->transport->usage.command_ioctls++;
-		status = dpu_device_ioctl(dpu_device_of(rank->transport), DPU_RANK_RUN_COMMANDS,
+		transport->usage.command_ioctls++;
+		status = dpu_device_ioctl(dpu_device_of(transport), DPU_RANK_RUN_COMMANDS,
 					  &request);
 		commands += request.out_done;
 		count -= request.out_done;
 	} while (status == -EINTR);
-	rank->link.colour = request.colour;
+	link->colour = request.colour;
 	return status;
 }
 
-const struct dpu_control_path dpu_ioctl_control = {
-	.name = "ioctl",
-	.run = ioctl_run,
-};
+void dpu_use_ioctl_control(struct dpu_transport *transport)
+{
+	transport->control_path = "ioctl";
+	transport->link.run = ioctl_run;
+	transport->link.capacity = min_t(u32, DPU_BATCH_SIZE,
+					 dpu_device_of(transport)->info.out_max_commands);
+}
 
 static u64 pinned_size(struct dpu_block block)
 {
@@ -133,10 +138,10 @@ static void advance(struct dpu_transfer *transfer, u32 size)
 }
 
 /* The step halves until it fits, and doubles after each that did. */
-static int ioctl_transfer(struct dpu_rank_t *rank, struct dpu_transfer *transfer, u32 address,
-			  u32 size)
+static int ioctl_transfer(struct dpu_transport *transport, struct dpu_transfer *transfer,
+			  u32 address, u32 size)
 {
-	struct dpu_device *device = dpu_device_of(rank->transport);
+	struct dpu_device *device = dpu_device_of(transport);
 
 	for (u32 step = size; size;) {
 		int status = try_transfer(device, transfer, transfer->dpus, address, step);

@@ -20,11 +20,6 @@ struct broadcast_parts {
 	u32 part_size;
 };
 
-enum dpu_simd dpu_profile_simd(const struct dpu_profile *profile)
-{
-	return profile->simd == DPU_SIMD_AUTO ? dpu_simd_preferred() : profile->simd;
-}
-
 static int commit(struct dpu_port *port, const u64 words[DPU_NR_CIS])
 {
 	dpu_window_commit(&dpu_transport_of(port)->window, words);
@@ -37,11 +32,10 @@ static int update(struct dpu_port *port, u64 words[DPU_NR_CIS])
 	return 0;
 }
 
-const struct dpu_control_path dpu_mapped_control = {
-	.name = "mapped",
-	.commit = commit,
-	.update = update,
-};
+void dpu_use_mapped_control(struct dpu_transport *transport)
+{
+	dpu_use_port(transport, "mapped", (struct dpu_port){ commit, update });
+}
 
 static void transfer_part(void *context, unsigned int part)
 {
@@ -51,10 +45,9 @@ static void transfer_part(void *context, unsigned int part)
 			    parts->address, parts->size);
 }
 
-static int mapped_transfer(struct dpu_rank_t *rank, struct dpu_transfer *transfer, u32 address,
-			   u32 size)
+static int mapped_transfer(struct dpu_transport *transport, struct dpu_transfer *transfer,
+			   u32 address, u32 size)
 {
-	struct dpu_transport *transport = rank->transport;
 	/* A line costs the same however few of its lanes are wanted. */
 	u64 lines = dpu_lines(dpu_members_of(transfer->dpus));
 	struct transfer_parts parts = { &transport->window, transfer, address, size,
@@ -77,10 +70,9 @@ static void broadcast_part(void *context, unsigned int part)
 				     min_t(u32, parts->part_size, parts->size - start));
 }
 
-static int mapped_broadcast(struct dpu_rank_t *rank, u64 dpus, u64 keep, u32 address,
+static int mapped_broadcast(struct dpu_transport *transport, u64 dpus, u64 keep, u32 address,
 			    const void *data, u32 size)
 {
-	struct dpu_transport *transport = rank->transport;
 	unsigned int count = dpu_team_size(transport, dpu_lines(dpu_members_of(dpus)), size);
 	struct broadcast_parts parts = {
 		.window = &transport->window,

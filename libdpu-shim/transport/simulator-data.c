@@ -14,21 +14,21 @@ struct flat_parts {
 	unsigned int count;
 };
 
-static bool host_has(const struct dpu_rank_t *rank, u64 dpus)
+static bool host_has(const struct dpu_transport *transport, u64 dpus)
 {
-	return !(dpus & ~dpu_model_host_mrams(rank->model));
+	return !(dpus & ~dpu_model_host_mrams(transport->model));
 }
 
 /* Only simCheck asks which bytes have been written. */
-static void note_written(struct dpu_rank_t *rank, u64 dpus, u32 address, u32 size)
+static void note_written(struct dpu_transport *transport, u64 dpus, u32 address, u32 size)
 {
 	unsigned int dpu;
 
-	if (!rank->profile.sim_check)
+	if (!transport->profile->sim_check)
 		return;
 	dpu_for_each_bit(dpu, dpus) {
-		dpu_core_mram_written(dpu_model_lock_core(rank->model, dpu), address, size);
-		dpu_model_unlock_core(rank->model, dpu);
+		dpu_core_mram_written(dpu_model_lock_core(transport->model, dpu), address, size);
+		dpu_model_unlock_core(transport->model, dpu);
 	}
 }
 
@@ -66,19 +66,18 @@ static void flat_part(void *context, unsigned int part)
 	}
 }
 
-static int flat_transfer(struct dpu_rank_t *rank, struct dpu_transfer *transfer, u32 address,
-			 u32 size)
+static int flat_transfer(struct dpu_transport *transport, struct dpu_transfer *transfer,
+			 u32 address, u32 size)
 {
-	struct dpu_transport *transport = rank->transport;
 	struct flat_parts parts = { transport->window.base, transfer, address, size, 1 };
 
-	if (!host_has(rank, transfer->dpus))
+	if (!host_has(transport, transfer->dpus))
 		return -EBUSY;
 	if (hweight8(dpu_members_of(transfer->dpus)) > 1)
 		parts.count = dpu_team_size(transport, transfer->dpus, size);
 	dpu_team_run(transport, parts.count, flat_part, &parts);
 	if (transfer->to_mram)
-		note_written(rank, transfer->dpus, address, size);
+		note_written(transport, transfer->dpus, address, size);
 	return 0;
 }
 
@@ -87,23 +86,23 @@ const struct dpu_data_path dpu_flat_data = {
 	.transfer = flat_transfer,
 };
 
-static int window_transfer(struct dpu_rank_t *rank, struct dpu_transfer *transfer, u32 address,
-			   u32 size)
+static int window_transfer(struct dpu_transport *transport, struct dpu_transfer *transfer,
+			   u32 address, u32 size)
 {
-	if (!host_has(rank, transfer->dpus | transfer->keep))
+	if (!host_has(transport, transfer->dpus | transfer->keep))
 		return -EBUSY;
 	if (transfer->to_mram)
-		note_written(rank, transfer->dpus, address, size);
-	return dpu_mapped_data.transfer(rank, transfer, address, size);
+		note_written(transport, transfer->dpus, address, size);
+	return dpu_mapped_data.transfer(transport, transfer, address, size);
 }
 
-static int window_broadcast(struct dpu_rank_t *rank, u64 dpus, u64 keep, u32 address,
+static int window_broadcast(struct dpu_transport *transport, u64 dpus, u64 keep, u32 address,
 			    const void *data, u32 size)
 {
-	if (!host_has(rank, dpus | keep))
+	if (!host_has(transport, dpus | keep))
 		return -EBUSY;
-	note_written(rank, dpus, address, size);
-	return dpu_mapped_data.broadcast(rank, dpus, keep, address, data, size);
+	note_written(transport, dpus, address, size);
+	return dpu_mapped_data.broadcast(transport, dpus, keep, address, data, size);
 }
 
 const struct dpu_data_path dpu_simulated_window_data = {

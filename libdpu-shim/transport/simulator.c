@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "libdpu-shim/thread.h"
+#include "libdpu-shim/base/thread.h"
 #include "libdpu-shim/transport/simulator.h"
 #include "model/model.h"
 
@@ -45,9 +45,9 @@ static pthread_mutex_t machine_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct shared_pool *pools;
 static bool taken[DPU_MAX_SIM_RANKS];
 
-static struct simulated *simulated_of(const struct dpu_rank_t *rank)
+static struct simulated *simulated_of(const struct dpu_transport *transport)
 {
-	return container_of(rank->transport, struct simulated, transport);
+	return container_of(transport, struct simulated, transport);
 }
 
 static dpu_error_t simulator_list(const struct dpu_profile *profile, struct dpu_site **sites,
@@ -120,21 +120,15 @@ static void put_pool(struct shared_pool *shared)
 
 static int commit(struct dpu_port *port, const u64 words[DPU_NR_CIS])
 {
-	dpu_model_commit(dpu_transport_of(port)->rank->model, words);
+	dpu_model_commit(dpu_transport_of(port)->model, words);
 	return 0;
 }
 
 static int update(struct dpu_port *port, u64 words[DPU_NR_CIS])
 {
-	dpu_model_update(dpu_transport_of(port)->rank->model, words);
+	dpu_model_update(dpu_transport_of(port)->model, words);
 	return 0;
 }
-
-static const struct dpu_control_path model_control = {
-	.name = "model",
-	.commit = commit,
-	.update = update,
-};
 
 static void on_event(void *context)
 {
@@ -159,22 +153,27 @@ static void take_event(struct simulated *simulated, u64 timeout_ns)
 	pthread_mutex_unlock(&simulated->lock);
 }
 
-static void simulator_wait(struct dpu_rank_t *rank, u64 waited_ns,
+static void simulator_wait(struct dpu_transport *transport, u64 waited_ns,
 			   u64 poll_ns __attribute__((unused)))
 {
 	u64 start = dpu_now_ns();
 
-	while (waited_ns + dpu_now_ns() - start < HELP_NS && dpu_model_help(rank->model))
+	while (waited_ns + dpu_now_ns() - start < HELP_NS && dpu_model_help(transport->model))
 		;
-	take_event(simulated_of(rank), MAX_SLEEP_NS);
+	take_event(simulated_of(transport), MAX_SLEEP_NS);
+}
+
+static bool simulator_help(struct dpu_transport *transport)
+{
+	return dpu_model_help(transport->model);
 }
 
 static int relax(struct dpu_link *link)
 {
-	struct dpu_rank_t *rank = container_of(link, struct dpu_rank_t, link);
+	struct dpu_transport *transport = container_of(link, struct dpu_transport, link);
 
-	if (!dpu_model_help(rank->model))
-		take_event(simulated_of(rank), RELAX_NS);
+	if (!dpu_model_help(transport->model))
+		take_event(simulated_of(transport), RELAX_NS);
 	return 0;
 }
 
@@ -200,32 +199,30 @@ static u8 *map_memory(const struct dpu_profile *profile)
 	return memory;
 }
 
-/* Also undoes an open that failed part of the way. */
-static void simulator_close(struct dpu_rank_t *rank)
+static void simulator_close(struct dpu_transport *transport)
 {
-	struct simulated *simulated = simulated_of(rank);
+	struct simulated *simulated = simulated_of(transport);
 
-	if (rank->model)
-		dpu_model_destroy(rank->model);
+	if (transport->model)
+		dpu_model_destroy(transport->model);
 	if (simulated->transport.window.base)
-		munmap(simulated->transport.window.base, memory_size(&rank->profile));
+		munmap(simulated->transport.window.base, memory_size(transport->profile));
 
 	pthread_mutex_lock(&machine_lock);
 	if (simulated->pool) {
 		put_pool(simulated->pool);
-		taken[dpu_rank_number(rank)] = false;
+		taken[transport->number] = false;
 	}
 	pthread_mutex_unlock(&machine_lock);
 
 	pthread_cond_destroy(&simulated->event);
 	pthread_mutex_destroy(&simulated->lock);
-	free(simulated);
 }
 
 /* Returns false with errno set. */
-static bool make_model(struct dpu_rank_t *rank, struct simulated *simulated)
+static bool make_model(struct dpu_transport *transport, struct simulated *simulated)
 {
-	const struct dpu_profile *profile = &rank->profile;
+	const struct dpu_profile *profile = transport->profile;
 	struct dpu_model_config config = {
 		.chip_id = profile->chip_id,
 		.clock = { FCK_MHZ, CLOCK_DIVIDER },
@@ -237,10 +234,10 @@ static bool make_model(struct dpu_rank_t *rank, struct simulated *simulated)
 
 	pthread_mutex_lock(&machine_lock);
 	errno = EBUSY;
-	if (!taken[dpu_rank_number(rank)])
+	if (!taken[transport->number])
 		simulated->pool = get_pool(profile->sim_threads ?: dpu_nr_cpus());
 	if (simulated->pool)
-		taken[dpu_rank_number(rank)] = true;
+		taken[transport->number] = true;
 	pthread_mutex_unlock(&machine_lock);
 	if (!simulated->pool)
 		return false;
@@ -249,41 +246,41 @@ static bool make_model(struct dpu_rank_t *rank, struct simulated *simulated)
 	config.memory = map_memory(profile);
 	simulated->transport.window.base = config.memory;
 	if (config.memory)
-		rank->model = dpu_model_create(&config);
-	return rank->model;
+		transport->model = dpu_model_create(&config);
+	return transport->model;
 }
 
-static dpu_error_t simulator_open(struct dpu_rank_t *rank, const struct dpu_site *site)
+static dpu_error_t simulator_open(struct dpu_transport *transport, const struct dpu_site *site)
 {
-	struct simulated *simulated = calloc(1, sizeof(*simulated));
-	int cause;
+	const struct dpu_profile *profile = transport->profile;
+	struct simulated *simulated = simulated_of(transport);
 
-	if (!simulated)
-		return dpu_out_of_memory();
 	pthread_mutex_init(&simulated->lock, NULL);
 	pthread_cond_init(&simulated->event, NULL);
-	rank->transport = &simulated->transport;
-	rank->transport->control = &model_control;
-	rank->transport->data = rank->profile.sim_window ? &dpu_simulated_window_data :
-							   &dpu_flat_data;
-	rank->link.relax = relax;
-	if (make_model(rank, simulated))
+	dpu_use_port(transport, "model", (struct dpu_port){ commit, update });
+	transport->data = profile->sim_window ? &dpu_simulated_window_data : &dpu_flat_data;
+	transport->link.relax = relax;
+	if (make_model(transport, simulated))
 		return DPU_OK;
 
-	cause = errno;
-	simulator_close(rank);
-	if (cause == ENOMEM)
+	if (errno == ENOMEM)
 		return dpu_fail_quietly(
 			DPU_ERR_ALLOCATION,
 			"cannot simulate rank %u: it needs %zu GiB of address space (see ulimit -v and vm.overcommit_memory)",
-			site->rank.number, memory_size(&rank->profile) >> 30);
+			site->rank.number, memory_size(profile) >> 30);
 	return dpu_fail_quietly(DPU_ERR_ALLOCATION, "cannot simulate rank %u: %s",
-				site->rank.number, strerror(cause));
+				site->rank.number, strerror(errno));
 }
 
 const struct dpu_backend dpu_simulator = {
 	.list = simulator_list,
+	.size = sizeof(struct simulated),
 	.open = simulator_open,
 	.close = simulator_close,
 	.wait = simulator_wait,
+	.help = simulator_help,
+	.any_chip = true,
+	.cheap_commands = true,
+	.precise_faults = true,
+	.shows_cores = true,
 };

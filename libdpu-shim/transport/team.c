@@ -3,7 +3,7 @@
  * Parts go to whoever asks first, and the caller asks too. So if helpers are slow to wake, or
  * every CPU is busy, the caller does the copy alone and has lost only the time to signal them.
  */
-#include "libdpu-shim/thread.h"
+#include "libdpu-shim/base/thread.h"
 #include "libdpu-shim/transport/team.h"
 
 /* At memory speed this takes several times as long as waking a thread. */
@@ -14,7 +14,6 @@
  * @lock: guards the copy in progress and @closing
  * @start: there are parts to take, or @closing is set
  * @finish: the last part is done
- * @numa_node: where the helpers run
  * @max_size: the most threads for one copy, the caller's included
  * @nr_helpers: started so far
  * @helpers: those threads
@@ -28,7 +27,6 @@ struct dpu_team {
 	pthread_mutex_t lock;
 	pthread_cond_t start;
 	pthread_cond_t finish;
-	int numa_node;
 	unsigned int max_size;
 	unsigned int nr_helpers;
 	pthread_t helpers[DPU_MAX_COPY_THREADS - 1];
@@ -57,7 +55,6 @@ static void *help(void *arg)
 {
 	struct dpu_team *team = arg;
 
-	dpu_thread_settle("dpu-copy", team->numa_node);
 	pthread_mutex_lock(&team->lock);
 	for (take_parts(team); !team->closing; take_parts(team))
 		pthread_cond_wait(&team->start, &team->lock);
@@ -65,7 +62,7 @@ static void *help(void *arg)
 	return NULL;
 }
 
-static struct dpu_team *create(const struct dpu_rank_t *rank)
+static struct dpu_team *create(const struct dpu_transport *transport)
 {
 	struct dpu_team *team = calloc(1, sizeof(*team));
 
@@ -74,8 +71,7 @@ static struct dpu_team *create(const struct dpu_rank_t *rank)
 	pthread_mutex_init(&team->lock, NULL);
 	pthread_cond_init(&team->start, NULL);
 	pthread_cond_init(&team->finish, NULL);
-	team->numa_node = rank->numa_node;
-	team->max_size = min_t(u64, rank->profile.nr_copy_threads, DPU_MAX_COPY_THREADS);
+	team->max_size = min_t(u64, transport->profile->nr_copy_threads, DPU_MAX_COPY_THREADS);
 	team->max_size = min_t(unsigned int, team->max_size, dpu_nr_cpus());
 	return team;
 }
@@ -105,7 +101,7 @@ unsigned int dpu_team_size(struct dpu_transport *transport, u64 dpus, u32 size)
 	if (repaid < 2)
 		return 1;
 	if (!transport->team)
-		transport->team = create(transport->rank);
+		transport->team = create(transport);
 	while (transport->team && 2 * nr_threads <= min_t(u64, repaid, transport->team->max_size))
 		nr_threads *= 2;
 	return nr_threads;
@@ -121,7 +117,8 @@ void dpu_team_run(struct dpu_transport *transport, unsigned int nr_parts,
 		return;
 	}
 	while (team->nr_helpers < nr_parts - 1 &&
-	       !pthread_create(&team->helpers[team->nr_helpers], NULL, help, team))
+	       !dpu_thread_start(&team->helpers[team->nr_helpers], "dpu-copy", transport->numa_node,
+				 help, team))
 		team->nr_helpers++;
 
 	pthread_mutex_lock(&team->lock);

@@ -10,24 +10,27 @@
 
 #include <dpu_shim.h>
 
-#include "common/copy.h"
-#include "libdpu-shim/rank.h"
+#include "common/control.h"
+#include "libdpu-shim/base/profile.h"
+#include "libdpu-shim/base/report.h"
 
 /* Commands in one batch. A reset fits in one, and the largest program in two. */
 #define DPU_BATCH_SIZE 4096
+
+struct dpu_transport;
 
 /**
  * struct dpu_site - a rank that exists, whoever owns it
  * @rank: what anyone may know of it
  * @cis: its control interfaces that work
- * @vpd_error: why its dead DPUs are unknown, if they are
+ * @vpd_problem: why its dead DPUs are unknown, if they are
  * @max_blocks: the driver's limits on one transfer; 0 where there is none
  * @max_pinned_bytes: likewise
  */
 struct dpu_site {
 	struct dpu_shim_rank rank;
 	u8 cis;
-	dpu_error_t vpd_error;
+	const char *vpd_problem;
 	u64 max_blocks;
 	u64 max_pinned_bytes;
 };
@@ -36,20 +39,32 @@ struct dpu_site {
  * struct dpu_backend - hardware, or the simulator
  * @list: gives its ranks in order of number, in an array to free(). If there is none, fails
  *        quietly with the reason.
- * @open: takes a rank, and sets @rank->transport and the means of @rank->link. Fails quietly,
- *        with DPU_ERR_ALLOCATION if another rank may do.
- * @close: undoes @open
- * @wait: returns when the run of @rank may have ended, and soon enough in any case. The caller
- *        has been waiting for @waited_ns, of which its last poll took @poll_ns. It does not have
- *        the rank's lock.
+ * @size: of the structure that it keeps for a rank, which starts with a struct dpu_transport
+ * @open: takes a rank, and chooses its paths. Fails quietly, with DPU_ERR_ALLOCATION if another
+ *        rank may do.
+ * @close: undoes @open, even one that failed
+ * @wait: returns when the run may have ended, and soon enough in any case. The caller has been
+ *        waiting for @waited_ns, of which its last poll took @poll_ns. It does not have the
+ *        rank's lock.
  * @after_reset: optional; returns 0 or a negative errno
+ * @help: optional; lends the DPUs this thread for a moment. Returns whether they needed it.
+ * @any_chip: the profile chooses the chip's version
+ * @cheap_commands: a command is a function call, not a round trip to a device
+ * @precise_faults: a load that faults leaves its destination as it was
+ * @shows_cores: the DPUs of &dpu_transport.model can be watched as they run
  */
 struct dpu_backend {
 	dpu_error_t (*list)(const struct dpu_profile *profile, struct dpu_site **sites, u32 *count);
-	dpu_error_t (*open)(struct dpu_rank_t *rank, const struct dpu_site *site);
-	void (*close)(struct dpu_rank_t *rank);
-	void (*wait)(struct dpu_rank_t *rank, u64 waited_ns, u64 poll_ns);
-	int (*after_reset)(struct dpu_rank_t *rank);
+	size_t size;
+	dpu_error_t (*open)(struct dpu_transport *transport, const struct dpu_site *site);
+	void (*close)(struct dpu_transport *transport);
+	void (*wait)(struct dpu_transport *transport, u64 waited_ns, u64 poll_ns);
+	int (*after_reset)(struct dpu_transport *transport);
+	bool (*help)(struct dpu_transport *transport);
+	bool any_chip;
+	bool cheap_commands;
+	bool precise_faults;
+	bool shows_cores;
 };
 
 extern const struct dpu_backend dpu_hardware, dpu_simulator;
@@ -57,14 +72,6 @@ extern const struct dpu_backend dpu_hardware, dpu_simulator;
 /* Lists the ranks of the backend that @profile selects. */
 dpu_error_t dpu_list_sites(const struct dpu_profile *profile, const struct dpu_backend **backend,
 			   struct dpu_site **sites, u32 *count);
-
-/* A control path has @run, or else a port's @commit and @update. */
-struct dpu_control_path {
-	const char *name;
-	int (*run)(struct dpu_rank_t *rank, struct dpu_command *commands, unsigned int count);
-	int (*commit)(struct dpu_port *port, const u64 words[DPU_NR_CIS]);
-	int (*update)(struct dpu_port *port, u64 words[DPU_NR_CIS]);
-};
 
 /**
  * struct dpu_data_path - moves MRAM; its calls return 0 or a negative errno
@@ -75,20 +82,24 @@ struct dpu_control_path {
  */
 struct dpu_data_path {
 	const char *name;
-	int (*transfer)(struct dpu_rank_t *rank, struct dpu_transfer *transfer, u32 address,
+	int (*transfer)(struct dpu_transport *transport, struct dpu_transfer *transfer, u32 address,
 			u32 size);
-	int (*broadcast)(struct dpu_rank_t *rank, u64 dpus, u64 keep, u32 address, const void *data,
-			 u32 size);
+	int (*broadcast)(struct dpu_transport *transport, u64 dpus, u64 keep, u32 address,
+			 const void *data, u32 size);
 	bool ignores_keep;
 };
 
 /**
  * struct dpu_transport - what all backends keep for an open rank; each embeds it
  * @backend: which it is
- * @rank: whose it is
- * @control: the control path
+ * @profile: the settings of its allocation
+ * @number: the rank's, as its site has it
+ * @numa_node: or -1
+ * @link: the way to the control interfaces
+ * @port: for a link that sends each command by itself
+ * @control_path: the link's name, for dpu_shim_get_usage()
  * @data: the data path
- * @port: made from @control
+ * @model: of a simulated rank
  * @window: for mapped paths
  * @masks_with_mux: the mux is the cheapest way to spare a lane from a write
  * @team: copy threads, or NULL until a transfer repays them
@@ -97,10 +108,14 @@ struct dpu_data_path {
  */
 struct dpu_transport {
 	const struct dpu_backend *backend;
-	struct dpu_rank_t *rank;
-	const struct dpu_control_path *control;
-	const struct dpu_data_path *data;
+	const struct dpu_profile *profile;
+	unsigned int number;
+	int numa_node;
+	struct dpu_link link;
 	struct dpu_port port;
+	const char *control_path;
+	const struct dpu_data_path *data;
+	struct dpu_model *model;
 	struct dpu_window window;
 	bool masks_with_mux;
 	struct dpu_team *team;
@@ -113,11 +128,16 @@ static inline struct dpu_transport *dpu_transport_of(struct dpu_port *port)
 	return container_of(port, struct dpu_transport, port);
 }
 
-extern const struct dpu_control_path dpu_mapped_control;
-extern const struct dpu_data_path dpu_mapped_data;
+/* Fails as &dpu_backend.open does. @profile must outlive the transport. */
+dpu_error_t dpu_transport_open(const struct dpu_backend *backend, const struct dpu_site *site,
+			       const struct dpu_profile *profile, struct dpu_transport **opened);
+void dpu_transport_close(struct dpu_transport *transport);
 
-/* The vectors that @profile asks for. */
-enum dpu_simd dpu_profile_simd(const struct dpu_profile *profile);
+/* A backend's @open chooses a control path with one of these, or sets the link's @run itself. */
+void dpu_use_port(struct dpu_transport *transport, const char *name, struct dpu_port port);
+void dpu_use_mapped_control(struct dpu_transport *transport);
+
+extern const struct dpu_data_path dpu_mapped_data;
 
 /*
  * Takes the next contiguous piece of a list, of at most @max bytes, and moves past it. Its length

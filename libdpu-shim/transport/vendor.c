@@ -24,21 +24,20 @@ static int update(struct dpu_port *port, u64 words[DPU_NR_CIS])
 	return exchange(port, DPU_VENDOR_UPDATE_COMMANDS, words);
 }
 
-const struct dpu_control_path dpu_vendor_control = {
-	.name = "ioctl",
-	.commit = commit,
-	.update = update,
-};
+void dpu_use_vendor_control(struct dpu_transport *transport)
+{
+	dpu_use_port(transport, "ioctl", (struct dpu_port){ commit, update });
+}
 
-int dpu_vendor_describe_slices(struct dpu_rank_t *rank)
+int dpu_vendor_describe_slices(struct dpu_transport *transport)
 {
 	struct dpu_vendor_slice slices[DPU_NR_CIS] = {};
 
 	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
-		slices[ci].enabled_dpus = dpu_members_on(rank->enabled, ci);
+		slices[ci].enabled_dpus = dpu_members_on(transport->link.enabled, ci);
 		slices[ci].all_enabled = slices[ci].enabled_dpus == DPU_ALL_MEMBERS;
 	}
-	return dpu_device_ioctl(dpu_device_of(rank->transport), DPU_VENDOR_SLICE_INFO, slices);
+	return dpu_device_ioctl(dpu_device_of(transport), DPU_VENDOR_SLICE_INFO, slices);
 }
 
 static int send_matrix(struct dpu_device *device, bool to_mram, struct dpu_vendor_matrix *matrix)
@@ -85,11 +84,11 @@ static void copy_stage(u8 *stages, struct dpu_transfer *transfer, u32 size)
 	}
 }
 
-static int vendor_transfer(struct dpu_rank_t *rank, struct dpu_transfer *transfer, u32 address,
-			   u32 size)
+static int vendor_transfer(struct dpu_transport *transport, struct dpu_transfer *transfer,
+			   u32 address, u32 size)
 {
 	struct dpu_vendor_matrix matrix = { .mram_address = address, .length = size };
-	struct dpu_device *device = dpu_device_of(rank->transport);
+	struct dpu_device *device = dpu_device_of(transport);
 	unsigned int dpu;
 	int status = 0;
 

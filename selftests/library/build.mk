@@ -11,7 +11,7 @@ LIBRARY_TRANSFERS := blocks scatter transfers
 $(eval $(call unit_test,library/conformance,$(call library_sources,$(LIBRARY_TRANSFERS) \
 	allocation callbacks layouts low-level queues),$(LIBDPU_LIBS)))
 $(eval $(call unit_test,library/profiles,$(call library_sources,profiles machine) \
-	libdpu-shim/placement.c,$(LIBDPU_LIBS)))
+	libdpu-shim/api/placement.c,$(LIBDPU_LIBS)))
 HOST_TESTS_NEEDS += $(LIBRARY_SUBJECTS)
 
 # Only the script `configurations` runs these.
@@ -26,7 +26,8 @@ $(LIBRARY_SCRIPTED): $(HARNESS)
 
 LIBRARY_NEEDS := $(LIBRARY_SCRIPTED) $(LIBRARY_SUBJECTS) \
 	$(BUILD)/selftests/library/conformance $(BUILD)/selftests/programs/conformance
-SCRIPT_TESTS += selftests/library/linking.bats selftests/library/on-simulator
+SCRIPT_TESTS += selftests/library/layers.bats selftests/library/linking.bats \
+	selftests/library/on-simulator
 SCRIPT_TESTS_NEEDS += $(LIBRARY_NEEDS)
 GUEST_TESTS += selftests/library/in-guest
 GUEST_TESTS_NEEDS += $(LIBRARY_NEEDS) testbed

@@ -2,7 +2,7 @@
 /* The simulated machine, and the choice of ranks on a real one. */
 #include <unistd.h>
 
-#include "libdpu-shim/allocation.h"
+#include "libdpu-shim/api/allocation.h"
 #include "selftests/library/subject.h"
 
 #define SIMULATOR "backend=simulator"
