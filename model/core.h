@@ -33,6 +33,7 @@ void dpu_code_cache_destroy(struct dpu_code_cache *cache);
  * @mram: its MRAM, or the rank's window if @window
  * @window: @mram has the layout of common/window.h
  * @dpu: its number in the rank
+ * @pages: optional; says which pages of a flat @mram are shared or still zero (model/pages.h)
  */
 struct dpu_core_config {
 	const struct dpu_chip *chip;
@@ -41,6 +42,7 @@ struct dpu_core_config {
 	u8 *mram;
 	bool window;
 	unsigned int dpu;
+	struct dpu_pages *pages;
 };
 
 /* Returns NULL when out of memory. */
@@ -165,7 +167,7 @@ struct dpu_fault_detail {
 /* The latest fault that the program raised. Only dpu_core_clear() forgets it. */
 const struct dpu_fault_detail *dpu_core_fault_detail(const struct dpu_core *core);
 
-/* The silent bugs of docs/simulator.md. Each comment says what &dpu_finding.value is. */
+/* The silent bugs of docs/checks.md. Each comment says what &dpu_finding.value is. */
 enum dpu_finding_kind {
 	DPU_FINDING_STACK_OVERFLOW, /* by how many bytes */
 	DPU_FINDING_MRAM_ROUNDED, /* the MRAM address, as the program gave it */
@@ -173,6 +175,7 @@ enum dpu_finding_kind {
 	DPU_FINDING_UNWRITTEN_MRAM, /* the MRAM address; the place is that of the ldma */
 	DPU_FINDING_ASLEEP, /* a mask of the threads that sleep there */
 	DPU_FINDING_DEADLOCK, /* the atomic bit. A breakpoint fault ends the launch. */
+	DPU_FINDING_RACE, /* the WRAM address */
 };
 
 struct dpu_finding {
@@ -180,6 +183,11 @@ struct dpu_finding {
 	u8 thread;
 	u16 pc;
 	u32 value;
+	/* Of a race: whether this access writes, and the earlier one that it meets. */
+	bool writes;
+	bool other_writes;
+	u8 other_thread;
+	u16 other_pc;
 };
 
 /**

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* One instruction of any form, done plainly. This is the reference for threaded code. */
 #include "model/core/memory.h"
+#include "model/core/rounds.h"
 
 static enum dpu_fault_kind kind_of(enum dpu_fault_cause cause)
 {

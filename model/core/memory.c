@@ -2,11 +2,8 @@
 #include "model/core/memory.h"
 
 #include "common/copy.h"
-
-/* A transfer takes this many cycles to start, and then moves two bytes in each. */
-#define DMA_READ_CYCLES 77
-#define DMA_WRITE_CYCLES 61
-#define DMA_BYTES_PER_CYCLE 2
+#include "model/core/rounds.h"
+#include "model/pages.h"
 
 static bool refuse(struct dpu_fault_detail *fault, enum dpu_fault_cause cause, u32 value, u32 size)
 {
@@ -86,6 +83,8 @@ static void read_mram(const struct dpu_core_config *config, u32 address, void *d
 {
 	if (config->window)
 		dpu_lane_read(config->mram, config->dpu, address, data, size);
+	else if (config->pages)
+		dpu_pages_read(config->pages, address, data, size);
 	else
 		memmove(data, config->mram + address, size);
 }
@@ -95,6 +94,8 @@ static void write_mram(const struct dpu_core_config *config, u32 address, const 
 {
 	if (config->window)
 		dpu_lane_write(config->mram, config->dpu, address, data, size);
+	else if (config->pages)
+		dpu_pages_write(config->pages, address, data, size);
 	else
 		memmove(config->mram + address, data, size);
 }
@@ -114,18 +115,17 @@ void dpu_execute_dma(struct dpu_core *core, struct dpu_thread *thread,
 {
 	struct dpu_core_counts *counts = &core->machine.counts;
 	struct dpu_dma dma = dma_request(thread, insn);
-	u32 cycles = dma.size / DMA_BYTES_PER_CYCLE;
 
 	dma.local = dma_round(dma.local);
 	dma.mram = dma_round(dma.mram);
 	if (!dma_allowed(core, insn->opcode == DPU_OP_LDMAI, &dma, fault))
 		return;
 
+	dpu_wait_for_dma(&core->machine, thread->id, dma.size, insn->opcode == DPU_OP_SDMA);
 	if (insn->opcode == DPU_OP_SDMA) {
 		write_mram(&core->config, dma.mram, core->machine.wram + dma.local, dma.size);
 		counts->mram_writes++;
 		counts->mram_write_bytes += dma.size;
-		dpu_wait_for_dma(core, thread, DMA_WRITE_CYCLES + cycles);
 		return;
 	}
 	if (insn->opcode == DPU_OP_LDMAI)
@@ -134,5 +134,4 @@ void dpu_execute_dma(struct dpu_core *core, struct dpu_thread *thread,
 		read_mram(&core->config, dma.mram, core->machine.wram + dma.local, dma.size);
 	counts->mram_reads++;
 	counts->mram_read_bytes += dma.size;
-	dpu_wait_for_dma(core, thread, DMA_READ_CYCLES + cycles);
 }

@@ -31,14 +31,12 @@ struct dpu_flags {
  * @flags: ZF and CF
  * @pc: its next instruction
  * @id: its number
- * @ready_at: the first cycle in which it can issue again
  */
 struct dpu_thread {
 	u32 r[DPU_REG_DISCARD + 1];
 	struct dpu_flags flags;
 	u16 pc;
 	u8 id;
-	u64 ready_at;
 };
 
 #define DPU_QUEUE_SIZE 32
@@ -50,13 +48,27 @@ struct dpu_queue {
 };
 
 /**
- * struct dpu_timing - when things happen; what ends in _at is a cycle
- * @issue_at: when the pipeline takes another instruction
- * @dma_at: when the DMA engine takes another transfer
+ * struct dpu_rounds - whose turn it is; see rounds.h
+ * @number: of the present round, which ends at the core's count of cycles
+ * @next: the first place that it has not passed
+ * @nr_running: the length of @order
+ * @order: the running threads
+ * @place: by thread, its index in @order
+ * @due: by thread, the round of its next instruction
+ * @in_dma: the threads that wait for a transfer, in the order of asking
+ * @dma_end: by thread, the cycle in which that transfer is over
+ * @engine_free: the cycle in which the DMA engine can start another
  */
-struct dpu_timing {
-	u64 issue_at;
-	u64 dma_at;
+struct dpu_rounds {
+	u64 number;
+	u32 next;
+	u32 nr_running;
+	u8 order[DPU_MAX_THREADS];
+	u8 place[DPU_MAX_THREADS];
+	u64 due[DPU_MAX_THREADS];
+	struct dpu_queue in_dma;
+	u64 dma_end[DPU_MAX_THREADS];
+	u64 engine_free;
 };
 
 enum dpu_count_source {
@@ -82,10 +94,7 @@ enum dpu_atomic_state {
 struct dpu_machine {
 	struct dpu_thread threads[DPU_MAX_THREADS];
 	u64 run_bits;
-	/* The running threads, but for the one whose turn it is. */
-	struct dpu_queue ready;
-	struct dpu_queue in_dma;
-	struct dpu_timing timing;
+	struct dpu_rounds rounds;
 	struct dpu_core_counts counts;
 	struct dpu_counter counters[2];
 	unsigned int shown_counter;
@@ -169,13 +178,6 @@ enum dpu_outcome {
 enum dpu_outcome dpu_execute(struct dpu_core *core, struct dpu_thread *thread,
 			     const struct dpu_instruction *insn);
 void dpu_raise_fault(struct dpu_core *core, const struct dpu_fault_detail *detail);
-
-/* schedule.c */
-
-/* Sets a run bit. @waker is NULL for the host. */
-bool dpu_wake(struct dpu_core *core, u8 bit, bool boot, const struct dpu_thread *waker);
-/* Makes @thread wait for a transfer that keeps the DMA engine busy for @cycles. */
-void dpu_wait_for_dma(struct dpu_core *core, struct dpu_thread *thread, u32 cycles);
 
 /* counter.c */
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* A thread issues every 11 cycles and the DPU every cycle. A DMA takes 77 or 61, plus bytes / 2. */
+/* The timing of docs/simulator.md, and the measurements on DIMMs that it must come close to. */
+#include <stdio.h>
+
 #include "selftests/core/rig.h"
 
 /* With a `stop` after it, n + 2 instructions. */
@@ -22,20 +24,113 @@ CORE_TEST(one_thread_takes_eleven_cycles_an_instruction)
 	assert_int_equal(rig_counts(rig).cycles, 220000);
 }
 
-/* The cycles in which the pipeline fills and drains count too. */
 CORE_TEST(a_round_takes_eleven_cycles_or_one_for_each_thread)
 {
-	assert_int_equal(cycles_of(rig, 4, LOOP(9998)), 110000 + 3);
-	assert_int_equal(cycles_of(rig, 11, LOOP(9998)), 110000 + 10);
-	assert_int_equal(cycles_of(rig, 16, LOOP(9998)), 160000 + 10);
+	assert_int_equal(cycles_of(rig, 4, LOOP(9998)), 110000);
+	assert_int_equal(cycles_of(rig, 11, LOOP(9998)), 110000);
+	assert_int_equal(cycles_of(rig, 16, LOOP(9998)), 160000);
 	assert_int_equal(rig_counts(rig).instructions, 160000);
 }
 
 CORE_TEST(transfers_take_turns_on_one_engine)
 {
-	assert_int_equal(cycles_of(rig, 1, "ldma zero, r0, 255"), 77 + 1024 + 11);
+	assert_int_equal(cycles_of(rig, 1, "ldma zero, r0, 0"), 77 + 4 + 11);
 	assert_int_equal(cycles_of(rig, 1, "sdma zero, r0, 0"), 61 + 4 + 11);
-	assert_in_range(cycles_of(rig, 8, "ldma zero, r0, 255"), 8 * 1101, 8 * 1101 + 11);
+	assert_int_equal(cycles_of(rig, 1, "ldma zero, r0, 31"), 77 + 128 + 11);
+	/* 2 * 38.1 + 2048 * 0.545 */
+	assert_int_equal(cycles_of(rig, 1, "ldma zero, r0, 255"), 1192 + 11);
+	assert_int_equal(cycles_of(rig, 8, "sdma zero, r0, 255"), 8 * 1192 + 11);
+}
+
+#define assert_within_5_percent(value, measured) \
+	assert_float_equal((value), (measured), 0.05 * (measured))
+
+#define PASSES 200
+
+/* Of a loop around @copies of @instruction. */
+static double cycles_per_pass(struct rig *rig, unsigned int threads, unsigned int copies,
+			      const char *instruction)
+{
+	char program[160];
+
+	snprintf(program, sizeof(program),
+		 "move r1, %u; again: .rept %u; %s; .endr; add r1, r1, -1, nz, again", PASSES,
+		 copies, instruction);
+	return (double)cycles_of(rig, threads, program) / PASSES;
+}
+
+CORE_TEST(a_busy_dma_engine_has_the_measured_rate)
+{
+	static const u32 sizes[] = { 8, 64, 256, 512, 1024, 1032, 2048 };
+	char read[32];
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		snprintf(read, sizeof(read), "ldma zero, r0, %u", sizes[i] / 8 - 1);
+		for (unsigned int threads = 4; threads <= 16; threads *= 2)
+			assert_within_5_percent(cycles_per_pass(rig, threads, 1, read) / threads,
+						(sizes[i] > 1024 ? 76.2 : 38.1) + 0.545 * sizes[i]);
+	}
+}
+
+CORE_TEST(the_mram_address_makes_no_difference)
+{
+	assert_int_equal(cycles_of(rig, 4, ".rept 50; ldma zero, r0, 7; add r0, r0, 64; .endr"),
+			 cycles_of(rig, 4, ".rept 50; ldma zero, r0, 7; add r0, r0, 65536; .endr"));
+}
+
+CORE_TEST(instructions_take_the_measured_time)
+{
+	static const struct {
+		const char *instruction;
+		double cycles;
+	} rows[] = {
+		{ "add r4, r6, r8", 20.8 },
+		{ "sub r10, r6, r8", 20.8 },
+		{ "lsl_add r4, r6, r8, 2", 20.8 },
+		{ "add r4, r4, r5", 11.0 },
+		{ "add r4, r5, r7", 11.0 },
+		{ "add r4, r5, r6", 11.0 },
+		{ "lw r4, r6, 0", 11.0 },
+		{ "sw r6, 0, r4", 11.0 },
+		{ "ld d4, r6, 0", 11.0 },
+		{ "sd r6, 0, d4", 11.0 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
+		assert_within_5_percent(cycles_per_pass(rig, 1, 8, rows[i].instruction) / 9,
+					rows[i].cycles);
+}
+
+/* Each is followed by a stop, which takes one slot. */
+CORE_TEST(only_three_different_registers_of_one_parity_take_a_second_slot)
+{
+	assert_int_equal(cycles_of(rig, 1, "xor r5, r7, r23"), 3 * 11);
+	assert_int_equal(cycles_of(rig, 16, "add r0, r2, r4, z, . + 1"), 3 * 16);
+	assert_int_equal(rig_counts(rig).instructions, 2 * 16);
+	assert_int_equal(cycles_of(rig, 1, "add r4, r4, r6"), 2 * 11);
+	assert_int_equal(cycles_of(rig, 1, "add r4, r6, r6"), 2 * 11);
+	assert_int_equal(cycles_of(rig, 1, "add r4, id, r6"), 2 * 11);
+	assert_int_equal(cycles_of(rig, 1, "sub zero, r2, r6, z, . + 1"), 2 * 11);
+}
+
+static u32 counter_after_short_loop(struct rig *rig, unsigned int threads, unsigned int request)
+{
+	char program[160];
+
+	snprintf(program, sizeof(program),
+		 "move r0, %u; time_cfg r0; move r1, 1000; again: add r2, r2, 1; "
+		 "add r1, r1, -1, nz, again; time r0; sw zero, 0, r0",
+		 request);
+	cycles_of(rig, threads, program);
+	return 16 * dpu_core_read_wram(rig->core, 0);
+}
+
+CORE_TEST(a_short_loop_gives_the_measured_counter_readings)
+{
+	for (unsigned int threads = 1; threads <= 4; threads++) {
+		assert_within_5_percent(counter_after_short_loop(rig, threads, 3), 22128);
+		assert_within_5_percent(counter_after_short_loop(rig, threads, 5), 2016 * threads);
+	}
 }
 
 CORE_TEST(other_threads_go_on_during_a_transfer)
