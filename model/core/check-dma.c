@@ -118,6 +118,10 @@ void dpu_check_dma(struct dpu_core *core, const struct dpu_thread *before,
 	bool any_written = false;
 
 	check_rounding(core, before, &dma);
+	if (insn->opcode != DPU_OP_LDMAI)
+		dpu_check_race(core, before,
+			       insn->opcode == DPU_OP_LDMA ? ACCESS_WRITE : ACCESS_READ,
+			       dma_round(dma.local), dma.size);
 	if (insn->opcode == DPU_OP_SDMA) {
 		dpu_core_mram_written(core, mram, dma.size);
 		return;

@@ -2,6 +2,9 @@
 /* Finds threads that are left asleep, and threads that wait for ever. */
 #include "model/core/checker.h"
 #include "model/core/code.h"
+#include "model/core/memory.h"
+
+#define ID_REGISTERS (0xfULL << DPU_REG_ID)
 
 /* Without a jumping stop to finish on, a plain one may be the program's way to finish. */
 static bool has_final_stop(const struct dpu_core *core)
@@ -32,14 +35,35 @@ static void report_sleepers(struct dpu_core *core)
 	}
 }
 
-void dpu_check_stop(struct dpu_core *core, u8 thread, const struct dpu_instruction *insn)
+static void check_stop(struct dpu_core *core, u8 thread, bool expects_waking)
 {
 	struct dpu_checker *checker = core->checker;
 
 	checker->asleep &= ~BIT(thread);
-	checker->asleep |= (insn->condition == DPU_CC_FALSE) << thread;
+	checker->asleep |= expects_waking << thread;
 	if (!dpu_core_running(core) && checker->asleep && has_final_stop(core))
 		report_sleepers(core);
+}
+
+/*
+ * In a barrier, a semaphore or a handshake, a thread takes a lock, leaves its number for a waker to
+ * find, releases the lock and stops. Any other stop parks it on purpose.
+ */
+void dpu_check_sleep(struct dpu_core *core, u8 thread, const struct dpu_instruction *insn)
+{
+	struct sleeper *sleeper = &core->checker->sleepers[thread];
+	bool uses_id = reads_any(insn, sleeper->from_id | ID_REGISTERS);
+
+	mark_result(&sleeper->from_id, insn, uses_id && !is_load(insn->opcode));
+	if (insn->opcode == DPU_OP_ACQUIRE)
+		sleeper->signed_up = false;
+	else if (is_store(insn->opcode))
+		sleeper->signed_up |= uses_id || insn->opcode >= DPU_OP_SB_ID;
+	else if (insn->opcode == DPU_OP_STOP)
+		check_stop(core, thread,
+			   insn->condition == DPU_CC_FALSE && sleeper->signed_up &&
+				   sleeper->released);
+	sleeper->released = insn->opcode == DPU_OP_RELEASE;
 }
 
 static void forget_attempts(struct dpu_checker *checker, u32 threads)
@@ -50,15 +74,11 @@ static void forget_attempts(struct dpu_checker *checker, u32 threads)
 
 void dpu_check_host_acted(struct dpu_core *core)
 {
-	if (!dpu_core_running(core))
+	if (!dpu_core_running(core)) {
 		core->checker->asleep = 0;
+		dpu_check_new_launch(&core->checker->races);
+	}
 	forget_attempts(core->checker, U32_MAX);
-}
-
-static bool same_state(const struct dpu_thread *a, const struct dpu_thread *b)
-{
-	return a->pc == b->pc && a->flags.carry == b->flags.carry &&
-	       !memcmp(a->r, b->r, DPU_NR_REGISTERS * sizeof(*a->r));
 }
 
 /* Threads that only wait to wake one another are not reported: the host may stop one. */

@@ -1,18 +1,25 @@
 // SPDX-License-Identifier: MIT
 /* Hands each instruction to the checks that it concerns, and finds stack overflows. */
-#include <stdlib.h>
+#include <sys/mman.h>
 
 #include "model/core/checker.h"
 #include "model/core/memory.h"
 
 struct dpu_checker *dpu_checker_create(void)
 {
-	return calloc(1, sizeof(struct dpu_checker));
+	struct dpu_checker *checker = mmap(NULL, sizeof(*checker), PROT_READ | PROT_WRITE,
+					   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (checker == MAP_FAILED)
+		return NULL;
+	madvise(checker, sizeof(*checker), MADV_NOHUGEPAGE);
+	return checker;
 }
 
 void dpu_checker_destroy(struct dpu_checker *checker)
 {
-	free(checker);
+	if (checker)
+		munmap(checker, sizeof(*checker));
 }
 
 void dpu_core_program_loaded(struct dpu_core *core, const struct dpu_program_layout *layout)
@@ -61,8 +68,12 @@ static void check_access(struct dpu_core *core, const struct dpu_thread *before,
 
 	if (is_load(insn->opcode)) {
 		dpu_check_load(core, address, size);
+		dpu_check_race(core, before,
+			       dpu_load_waits(core, before, insn) ? ACCESS_WAIT : ACCESS_READ,
+			       address, size);
 		return;
 	}
+	dpu_check_race(core, before, ACCESS_WRITE, address, size);
 	dpu_check_wram_written(core->checker, address, size);
 	if (insn->ra == DPU_STACK_POINTER)
 		check_stack(core, before->id, before->pc, before->r[insn->ra], address + size);
@@ -93,9 +104,10 @@ enum dpu_outcome dpu_execute_checked(struct dpu_core *core, struct dpu_thread *t
 		check_access(core, &before, insn);
 	else if (is_dma(insn->opcode))
 		dpu_check_dma(core, &before, insn);
-	else if (insn->opcode == DPU_OP_STOP)
-		dpu_check_stop(core, thread->id, insn);
+	else if (insn->opcode >= DPU_OP_ACQUIRE && insn->opcode <= DPU_OP_STOP)
+		dpu_check_order(core, &before, insn);
 
+	dpu_check_sleep(core, thread->id, insn);
 	if (insn->opcode > DPU_OP_SWAPD)
 		dpu_check_progress(core, &before, insn);
 	return core->machine.faults.halted && !was_halted ? DPU_FAULTED : outcome;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Each silent bug is found, with its place. What correct programs do that looks alike is not. */
+#include <stdio.h>
+
 #include "selftests/core/rig.h"
 
 #define STACK_TABLE 64
@@ -46,8 +48,9 @@ static void expect_finding(struct rig *rig, const char *program, struct dpu_find
 	assert_int_equal(dpu_core_faults(rig->core)->halted, expected.kind == DPU_FINDING_DEADLOCK);
 }
 
-#define expect_found(rig, program, kind, ...) \
-	expect_finding(rig, program, (struct dpu_finding){ DPU_FINDING_##kind, __VA_ARGS__ })
+#define expect_found(rig, program, what, ...) \
+	expect_finding(rig, program,          \
+		       (struct dpu_finding){ .kind = DPU_FINDING_##what, __VA_ARGS__ })
 
 static void expect_clean(struct rig *rig, const char *program)
 {
@@ -138,31 +141,40 @@ CORE_TEST(the_host_writes_exactly_what_it_says)
 }
 
 #define BOOT_2_AND_3 "jeq id, 3, . + 2; boot id, 1; "
+#define LOCK(bit) "acquire zero, " #bit ", nz, .; "
+#define UNLOCK(bit) "release zero, " #bit ", nz, . + 1; "
+#define INCREMENT "lw r0, zero, 0; add r0, r0, 1; sw zero, 0, r0; "
+/* As in a barrier. */
+#define SLEEP LOCK(9) "move r0, id; sb zero, 8, r0; " UNLOCK(9) "stop; "
 
 CORE_TEST(a_launch_ends_with_sleepers)
 {
-	expect_found(rig, BOOT_2_AND_3 "jeq id, 1, end; stop; " FINISH, ASLEEP, 2, 3, 0xc);
+	expect_found(rig, BOOT_2_AND_3 "jeq id, 1, end; " SLEEP FINISH, ASLEEP, 2, 7, 0xc);
 	expect_clean(rig, BOOT_2_AND_3 "jneq id, 1, sleep; resume id, 1, nz, .; "
-				       "resume id, 2, nz, .; jump end; sleep: stop; " FINISH);
+				       "resume id, 2, nz, .; jump end; sleep: " SLEEP FINISH);
 	/* This program has no other way to finish. */
-	expect_clean(rig, BOOT_2_AND_3 "nop");
+	expect_clean(rig, BOOT_2_AND_3 SLEEP);
+}
+
+CORE_TEST(parked_workers_are_not_left_asleep)
+{
+	expect_clean(rig, BOOT_2_AND_3 "jeq id, 1, end; sw id4, 0, 1; stop; " FINISH);
+	/* They count themselves in, but nobody is told whom to wake. */
+	expect_clean(rig,
+		     BOOT_2_AND_3 "jeq id, 1, end; " LOCK(9) INCREMENT UNLOCK(9) "stop; " FINISH);
 }
 
 CORE_TEST(the_sleepers_of_one_launch_are_not_those_of_the_next)
 {
-	load_checked(rig, "jz id, end; stop; " FINISH);
+	load_checked(rig, "jz id, end; jeq id, 2, .; " SLEEP FINISH);
 	dpu_core_boot(rig->core, 1);
 	dpu_core_boot(rig->core, 2);
-	dpu_core_step(rig->core);
-	dpu_core_step(rig->core);
-	dpu_core_step(rig->core);
+	dpu_core_run(rig->core, 100);
+	assert_false(dpu_core_read_run(rig->core, 1));
 	dpu_core_clear_run(rig->core, 2);
 	rig_launch(rig);
 	assert_int_equal(rig->nr_findings, 0);
 }
-
-#define LOCK(bit) "acquire zero, " #bit ", nz, .; "
-#define UNLOCK(bit) "release zero, " #bit ", nz, . + 1; "
 
 CORE_TEST(a_lock_is_never_released)
 {
@@ -206,12 +218,159 @@ CORE_TEST(a_long_wait_for_a_lock_is_no_deadlock)
 
 CORE_TEST(a_place_is_reported_once_for_each_program)
 {
-	run_checked(rig, BOOT_2_AND_3 "move r0, 4; ldma zero, r0, 0; ldma zero, r0, 0");
+	run_checked(rig, BOOT_2_AND_3 "move r0, 4; ldma id8, r0, 0; ldma id8, r0, 0");
 	rig_launch(rig);
 	assert_int_equal(rig->nr_findings, 2);
 	dpu_core_program_loaded(rig->core, &(struct dpu_program_layout){});
 	rig_launch(rig);
 	assert_int_equal(rig->nr_findings, 4);
+}
+
+/* Thread 1 boots thread 2, and runs @first. Thread 2 runs @second, which starts at `two`. */
+#define TWO(first, second) "jeq id, 2, two; boot id, 1; " first "stop; two: " second
+#define DELAY "move r9, 50; add r9, r9, -1, nz, .; "
+
+static void expect_race(struct rig *rig, const char *program, struct dpu_finding expected)
+{
+	expected.kind = DPU_FINDING_RACE;
+	expect_finding(rig, program, expected);
+	assert_int_equal(rig->findings[0].writes, expected.writes);
+	assert_int_equal(rig->findings[0].other_writes, expected.other_writes);
+	assert_int_equal(rig->findings[0].other_thread, expected.other_thread);
+	assert_int_equal(rig->findings[0].other_pc, expected.other_pc);
+}
+
+/* Thread 1 touches @address at PC 2, and thread 2 does later, at @at. */
+#define expect_raced(rig, first, second, at, address, first_writes, second_writes) \
+	expect_race(rig, TWO(first, DELAY second),                                 \
+		    (struct dpu_finding){ .thread = 2,                             \
+					  .pc = at,                                \
+					  .value = address,                        \
+					  .writes = second_writes,                 \
+					  .other_writes = first_writes,            \
+					  .other_thread = 1,                       \
+					  .other_pc = 2 })
+
+CORE_TEST(a_race_is_reported_with_both_places)
+{
+	expect_raced(rig, "sw zero, 16, 1; ", "lw r0, zero, 16", 6, 16, true, false);
+	expect_raced(rig, "lw r0, zero, 16; ", "sw zero, 16, 1", 6, 16, false, true);
+	expect_raced(rig, "sd zero, 16, 1; ", "sb zero, 23, 1", 6, 23, true, true);
+	expect_raced(rig, "lw r0, zero, 16; ", "sh zero, 18, 1", 6, 18, false, true);
+	expect_raced(rig, "sb zero, 17, 1; sb zero, 18, 1; ", "lbu r0, zero, 17", 7, 17, true,
+		     false);
+	expect_raced(rig, "ldma zero, r0, 3; ", "lw r0, zero, 28", 6, 28, true, false);
+	expect_raced(rig, "sw zero, 12, 1; ", "sdma zero, r0, 3", 6, 12, true, false);
+	expect_clean(rig, TWO("lw r0, zero, 16; ", "lw r0, zero, 16; sdma zero, r0, 3"));
+	expect_clean(rig, TWO("sb zero, 16, 1; ", "sb zero, 17, 1; sh zero, 18, 1"));
+}
+
+CORE_TEST(a_forgotten_mutex_is_a_race)
+{
+	run_checked(rig, BOOT_2_AND_3 "move r1, 20; again: " INCREMENT "add r1, r1, -1, nz, again");
+	assert_int_equal(rig->nr_findings, 1);
+	assert_int_equal(rig->findings[0].kind, DPU_FINDING_RACE);
+	expect_clean(rig, BOOT_2_AND_3 LOCK(9) INCREMENT UNLOCK(9));
+	/* Each takes a lock, but not the same one. */
+	run_checked(rig, TWO(LOCK(8) INCREMENT UNLOCK(8), DELAY LOCK(9) INCREMENT UNLOCK(9)));
+	assert_int_equal(rig->findings[0].kind, DPU_FINDING_RACE);
+}
+
+CORE_TEST(a_write_races_with_any_of_many_readers)
+{
+	/* Threads 1 to 12 read. All but thread 2 then pass a lock, and thread 12 writes. */
+	expect_race(
+		rig,
+		"jeq id, 12, . + 2; boot id, 1; lw r0, zero, 16; jeq id, 2, end; jneq id, 12, . + 3; " DELAY
+			LOCK(9) UNLOCK(9) "jneq id, 12, end; sw zero, 16, 1; " FINISH,
+		(struct dpu_finding){ .thread = 12,
+				      .pc = 10,
+				      .value = 16,
+				      .writes = true,
+				      .other_thread = 2,
+				      .other_pc = 2 });
+}
+
+CORE_TEST(waking_and_stopping_order_accesses)
+{
+	expect_clean(rig, "jeq id, 2, two; " INCREMENT "boot id, 1; stop; two: " INCREMENT);
+	expect_clean(rig, TWO(DELAY INCREMENT "resume id, 1, nz, .; ", "stop; " INCREMENT));
+	/* Thread 1 goes on only once thread 2 has stopped. */
+	expect_clean(rig, TWO("resume id, 1, nz, .; " INCREMENT, INCREMENT "stop"));
+	expect_clean(rig, TWO("read_run id, 1, nz, .; " INCREMENT, INCREMENT));
+	expect_clean(rig, TWO(DELAY "clr_run id, 1; " INCREMENT, INCREMENT "jump ."));
+	/* A resume that finds its thread running tells it nothing. */
+	expect_raced(rig, "sw zero, 16, 1; resume id, 1; ", "lw r0, zero, 16", 7, 16, true, false);
+}
+
+CORE_TEST(launches_do_not_race_with_each_other)
+{
+	run_checked(rig, INCREMENT);
+	rig_launch(rig);
+	rig_expect(rig, "@0=2");
+	assert_int_equal(rig->nr_findings, 0);
+}
+
+#define PUBLISH "sw zero, 16, 7; sw zero, 20, 1; "
+#define USE "; lw r1, zero, 16"
+
+CORE_TEST(waiting_on_a_flag_is_no_race_and_orders_what_it_guards)
+{
+	static const char *const waits[] = {
+		"w: lw r0, zero, 20; jz r0, w",
+		/* It counts its polls, in a register or in memory, or gives up at last. */
+		"w: add r2, r2, 1; lw r0, zero, 20; jz r0, w",
+		"w: lw r0, zero, 20; jnz r0, out; " INCREMENT "jump w; out: nop",
+		"move r2, 999; w: lw r0, zero, 20; jnz r0, out; add r2, r2, -1, nz, w; out: nop",
+		/* The compiler has peeled off the first pass. */
+		"lw r0, zero, 20; jnz r0, out; w: add r2, r2, 1; lw r0, zero, 20; jz r0, w; out: nop",
+		/* Without optimisation: a function reads the flag, and keeps it on the stack. */
+		"jump w; get: lbu r0, r0, 0; sw zero, 32, r0; lw r0, zero, 32; jump r23; w: move r0, 20; call r23, get; and r0, r0, 1; jneq r0, 1, w",
+		"move r2, 1; w: lw r0, zero, 20; jltu r0, r2, w",
+		/* Either way leads back to the wait. */
+		"move r2, 3; w: lw r0, zero, 20; jz r0, w; add r2, r2, -1, nz, w",
+	};
+	char program[512];
+
+	for (size_t i = 0; i < ARRAY_SIZE(waits); i++) {
+		snprintf(program, sizeof(program), TWO(DELAY PUBLISH, "%s" USE), waits[i]);
+		expect_clean(rig, program);
+		rig_expect(rig, "t2 r1=7");
+		snprintf(program, sizeof(program), TWO(PUBLISH, DELAY "%s" USE), waits[i]);
+		expect_clean(rig, program);
+	}
+}
+
+CORE_TEST(other_reads_of_a_shared_word_do_not_wait)
+{
+	/* A single test of a flag, a loop's bound, a factor, and a choice made on each pass. */
+	expect_raced(rig, "sw zero, 20, 1; ", "lw r0, zero, 20; jz r0, . + 1", 6, 20, true, false);
+	expect_raced(rig, "sw zero, 20, 9; ", "w: lw r0, zero, 20; add r2, r2, 1; jltu r2, r0, w",
+		     6, 20, true, false);
+	expect_raced(rig, "sw zero, 20, 9; ",
+		     "w: lw r0, zero, 20; add r1, r1, r0; add r2, r2, 1; jltu r2, 99, w", 6, 20,
+		     true, false);
+	expect_raced(
+		rig, "sw zero, 20, 1; ",
+		"w: lw r0, zero, 20; jz r0, . + 2; add r1, r1, 1; add r2, r2, 1; jltu r2, 99, w", 6,
+		20, true, false);
+	/* A flag does not guard what is written after it. */
+	expect_race(rig,
+		    TWO("sw zero, 20, 1; sw zero, 16, 7; ",
+			DELAY "w: lw r0, zero, 20; jz r0, w" USE),
+		    (struct dpu_finding){ .thread = 2,
+					  .pc = 9,
+					  .value = 16,
+					  .other_writes = true,
+					  .other_thread = 1,
+					  .other_pc = 3 });
+}
+
+CORE_TEST(looking_ahead_changes_nothing)
+{
+	run_checked(rig, "move r1, 3; w: lw r0, zero, 20; jz r0, . + 2; sw zero, 24, 5; " INCREMENT
+			 "add r1, r1, -1, nz, w");
+	rig_expect(rig, "@0=3 @24=0");
 }
 
 struct trace {
