@@ -8,7 +8,8 @@
 /**
  * DOC: General ioctl format
  *
- * Opening /dev/dpu_rankN makes the caller the rank's owner, until the last close.
+ * Opening /dev/dpu_rankN makes the caller the rank's owner, until the last close or until root
+ * revokes the rank.
  *
  * Each ioctl takes a structure whose first member is its own size. A longer structure is accepted
  * if the part that the kernel does not know is zero. Flags that are not defined, and reserved
@@ -25,10 +26,11 @@
  * - EMSGSIZE: the request exceeds a limit of &struct dpu_rank_info, and must be split
  * - EFAULT: a pointer is bad
  * - EBUSY: the rank has another owner, or has already been given another mode
+ * - EDQUOT: from open(): the user has as many ranks as one user may have
  * - EPERM: the mode, or the caller's privilege, forbids it
  * - ETIMEDOUT: the hardware did not answer in time, or a wait has expired
  * - EIO: the hardware reported a failure
- * - ENODEV: the rank is offline or gone
+ * - ENODEV: the rank is offline or gone, or has been revoked
  * - ENOMEM: out of memory
  * - EINTR: a signal ended the call
  */
@@ -66,6 +68,7 @@ enum dpu_rank_mode {
  * @DPU_RANK_FEATURE_COHERENT: the window needs no cache flushes
  * @DPU_RANK_FEATURE_SPLIT_COMMANDS: a command need not be one 64-byte store
  * @DPU_RANK_FEATURE_MUX_GATES_WRITES: a store to a lane whose MRAM is with its DPU is dropped
+ * @DPU_RANK_FEATURE_THREADS: a transfer can use several threads
  */
 enum dpu_rank_features {
 	DPU_RANK_FEATURE_DMA = 1 << 0,
@@ -73,6 +76,7 @@ enum dpu_rank_features {
 	DPU_RANK_FEATURE_COHERENT = 1 << 2,
 	DPU_RANK_FEATURE_SPLIT_COMMANDS = 1 << 3,
 	DPU_RANK_FEATURE_MUX_GATES_WRITES = 1 << 4,
+	DPU_RANK_FEATURE_THREADS = 1 << 5,
 };
 
 /**
@@ -89,7 +93,7 @@ enum dpu_rank_features {
  * @out_mram_size: bytes for each DPU
  * @out_disabled_dpus: the DPUs that do not work, and must not be used
  * @out_window_size: bytes that can be mapped
- * @out_max_pinned_bytes: the most that one transfer may pin, counted in whole pages per block
+ * @out_max_pinned_bytes: the most that is pinned at a time. A larger transfer goes in parts.
  * @out_max_blocks: the most blocks in one transfer
  * @out_max_commands: the most commands in one batch
  */
@@ -209,12 +213,15 @@ enum dpu_rank_transfer_flags {
  * @nr_blocks: the length of that array
  * @__reserved: must be 0
  * @lists: by DPU number; only those of @dpus are read
+ * @nr_threads: with DPU_RANK_FEATURE_THREADS, how many threads may copy, the caller included. The
+ *              driver takes at most 8, no more than the caller has CPUs, and fewer for little data.
+ * @__reserved2: must be 0
  *
  * Each DPU's blocks lie end to end in its MRAM. What they hold beyond @length is ignored. If they
  * hold less, the rest is written as zeros, or not read.
  *
- * The mux is the caller's: give the MRAMs to the host first. All blocks are pinned before any
- * data moves, so only a failure of the hardware or a fatal signal leaves a transfer half done.
+ * The mux is the caller's: give the MRAMs to the host first. All blocks are checked before any
+ * data moves, so a bad pointer changes nothing, unless the caller unmaps it during the call.
  */
 struct dpu_rank_transfer {
 	__u32 size;
@@ -227,6 +234,8 @@ struct dpu_rank_transfer {
 	__u32 nr_blocks;
 	__u32 __reserved;
 	struct dpu_rank_block_list lists[64];
+	__u32 nr_threads;
+	__u32 __reserved2;
 };
 
 #define DPU_RANK_TRANSFER _IO(DPU_RANK_IOCTL_TYPE, DPU_RANK_CMD_TRANSFER)

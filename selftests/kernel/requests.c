@@ -4,18 +4,22 @@
 
 #define MAX_REQUEST_SIZE 4096
 
-/* Each request is valid, and harmless, when it is all zeros but for its size and second member. */
+/*
+ * Each request is valid, and harmless, when it is all zeros but for its size and second member. It
+ * must have at least the size that it had when it was first released.
+ */
 static const struct request {
 	const char *name;
 	unsigned long number;
 	u32 size;
+	u32 first_size;
 	u32 second;
 } requests[] = {
-	{ "GET_INFO", DPU_RANK_GET_INFO, sizeof(struct dpu_rank_info), 0 },
-	{ "SET_MODE", DPU_RANK_SET_MODE, sizeof(struct dpu_rank_set_mode), SAFE },
-	{ "RUN_COMMANDS", DPU_RANK_RUN_COMMANDS, sizeof(struct dpu_rank_commands), 0 },
-	{ "TRANSFER", DPU_RANK_TRANSFER, sizeof(struct dpu_rank_transfer), 0 },
-	{ "WAIT", DPU_RANK_WAIT, sizeof(struct dpu_rank_wait), 0 },
+	{ "GET_INFO", DPU_RANK_GET_INFO, sizeof(struct dpu_rank_info), 72, 0 },
+	{ "SET_MODE", DPU_RANK_SET_MODE, sizeof(struct dpu_rank_set_mode), 8, SAFE },
+	{ "RUN_COMMANDS", DPU_RANK_RUN_COMMANDS, sizeof(struct dpu_rank_commands), 32, 0 },
+	{ "TRANSFER", DPU_RANK_TRANSFER, sizeof(struct dpu_rank_transfer), 560, 0 },
+	{ "WAIT", DPU_RANK_WAIT, sizeof(struct dpu_rank_wait), 8, 0 },
 };
 
 #define EXPECT_RESULT(expected, rank, request, buffer)                                \
@@ -41,7 +45,7 @@ static int usual_result(const struct rank *rank, const struct request *request)
 
 TEST(numbers_and_layouts_never_change)
 {
-	static const u32 sizes[] = { 72, 8, 32, 560, 8 };
+	static const u32 sizes[] = { 72, 8, 32, 568, 8 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(requests); i++) {
 		EXPECT_EQ(0x6480 + i, requests[i].number);
@@ -56,7 +60,7 @@ TEST_F(opened, short_requests_are_invalid)
 	for (const struct request *r = requests; r < requests + ARRAY_SIZE(requests); r++) {
 		EXPECT_RESULT(-EINVAL, &self->rank, r, build(r, 0, r->size));
 		EXPECT_RESULT(-EINVAL, &self->rank, r, build(r, sizeof(u32), r->size));
-		EXPECT_RESULT(-EINVAL, &self->rank, r, build(r, r->size - 1, r->size));
+		EXPECT_RESULT(-EINVAL, &self->rank, r, build(r, r->first_size - 1, r->size));
 	}
 }
 
@@ -64,7 +68,7 @@ TEST_F(opened, requests_are_read_no_further_than_their_size)
 {
 	for (const struct request *r = requests; r < requests + ARRAY_SIZE(requests); r++)
 		EXPECT_RESULT(usual_result(&self->rank, r), &self->rank, r,
-			      build(r, r->size, r->size));
+			      build(r, r->first_size, r->first_size));
 }
 
 TEST_F(opened, long_requests_with_zeros_are_accepted)
