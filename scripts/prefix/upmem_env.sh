@@ -1,12 +1,17 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 # Usage, in bash or zsh: source upmem_env.sh [auto|hw|simulator]
-# Puts the installation that this file is in on the shell's paths. The argument becomes the backend
-# of programs whose own profile names none.
+# Puts the installation that this file is in first on the shell's paths. The argument becomes the
+# backend of programs whose own profile names none.
 
-# upmem_prepend VARIABLE ITS-VALUE DIRECTORY. An empty entry would mean the working directory.
+# upmem_prepend VARIABLE ITS-VALUE DIRECTORY. A directory that is there already moves to the front.
 upmem_prepend() {
-	[[ :$2: == *:"$3":* ]] || export "$1=$3${2:+:$2}"
+	local others=${2:+:$2}:
+
+	while [[ $others == *:"$3":* ]]; do
+		others=${others%%:"$3":*}:${others#*:"$3":}
+	done
+	export "$1=$3${others%:}"
 }
 
 UPMEM_HOME=$(readlink -f "${BASH_SOURCE[0]:-$0}")
