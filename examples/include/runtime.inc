@@ -39,7 +39,7 @@ __sys_thread_stack_table_ptr:
 .irp thread, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23
 	.if \thread < DPU_NR_THREADS
 		.globl STACK_SIZE_TASKLET_\thread, __sys_stack_thread_\thread
-		.set STACK_SIZE_TASKLET_\thread, STACK_SIZE_DEFAULT * (\thread < NR_TASKLETS)
+		.set STACK_SIZE_TASKLET_\thread, STACK_SIZE_DEFAULT * !(\thread >= NR_TASKLETS)
 		.long STACK_SIZE_TASKLET_\thread, __sys_stack_thread_\thread
 		.pushsection .data.stacks
 __sys_stack_thread_\thread:

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* Each tasklet has its own errno. The numbers are the DPU's, and differ from the host's. */
+/* checkpatch-ignore: ENOSYS, which is only defined here */
+#ifndef __DPU_ERRNO_H
+#define __DPU_ERRNO_H
+
+#include <defs.h>
+
+extern int __errno[DPU_NR_THREADS];
+#define errno (__errno[__builtin_dpu_tid()])
+
+/* Those that C and this runtime report. */
+#define EALREADY 7
+#define EDOM 18
+#define EILSEQ 25
+#define EINVAL 28
+#define ENOMEM 49
+#define ERANGE 72
+
+/* The rest of POSIX's, for programs to use. */
+/* clang-format off */
+enum {
+	E2BIG = 1, EACCES, EADDRINUSE, EADDRNOTAVAIL, EAFNOSUPPORT, EAGAIN,
+	EBADF = 8, EBADMSG, EBUSY, ECANCELED, ECHILD, ECONNABORTED, ECONNREFUSED, ECONNRESET,
+	EDEADLK, EDESTADDRREQ,
+	EDQUOT = 19, EEXIST, EFAULT, EFBIG, EHOSTUNREACH, EIDRM,
+	EINPROGRESS = 26, EINTR,
+	EIO = 29, EISCONN, EISDIR, ELOOP, EMFILE, EMLINK, EMSGSIZE, EMULTIHOP, ENAMETOOLONG,
+	ENETDOWN, ENETRESET, ENETUNREACH, ENFILE, ENOBUFS, ENODATA, ENODEV, ENOENT, ENOEXEC, ENOLCK,
+	ENOLINK,
+	ENOMSG = 50, ENOPROTOOPT, ENOSPC, ENOSR, ENOSTR, ENOSYS, ENOTCONN, ENOTDIR, ENOTEMPTY,
+	ENOTRECOVERABLE, ENOTSOCK, ENOTSUP, ENOTTY, ENXIO,
+	EOVERFLOW = 65, EOWNERDEAD, EPERM, EPIPE, EPROTO, EPROTONOSUPPORT, EPROTOTYPE,
+	EROFS = 73, ESPIPE, ESRCH, ESTALE, ETIME, ETIMEDOUT, ETXTBSY,
+	EXDEV = 81,
+	EOPNOTSUPP = ENOTSUP, EWOULDBLOCK = ENOTSUP,
+};
+
+/* clang-format on */
+
+#endif
