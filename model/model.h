@@ -28,6 +28,8 @@ void dpu_pool_destroy(struct dpu_pool *pool);
  * @clock: as the microcontroller is to report it; the divider is the smallest
  * @memory: zeroed and sparse: each DPU's MRAM in turn, or a window if @window
  * @window: @memory has the layout of common/window.h
+ * @pages: optional; one for each DPU, to share pages of a flat @memory (model/pages.h). The host
+ *         then reaches MRAM through them.
  * @schedule: how the threads of a DPU take turns
  * @strict: be as unforgiving as silicon: results come late, payloads lag their valid byte, and
  *          MRAM does not work until its timing and refresh are programmed
@@ -46,6 +48,7 @@ struct dpu_model_config {
 	struct dpu_clock clock;
 	u8 *memory;
 	bool window;
+	struct dpu_pages *pages;
 	enum dpu_schedule schedule;
 	bool strict;
 	u64 seed;

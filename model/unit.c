@@ -2,6 +2,7 @@
 /* Sharing a core between the pool, which runs it, and the control interface. */
 #include <sched.h>
 
+#include "model/pages.h"
 #include "model/rank.h"
 
 /* Instructions for which the lock is held: how long a command to a running DPU may wait. */
@@ -92,6 +93,7 @@ bool dpu_unit_init(struct dpu_unit *unit, struct dpu_model *model, unsigned int 
 		.cache = model->cache,
 		.mram = config->memory + (config->window ? 0 : (size_t)number * DPU_MRAM_SIZE),
 		.window = config->window,
+		.pages = config->pages ? config->pages + number : NULL,
 		.dpu = number,
 	};
 
