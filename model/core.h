@@ -9,9 +9,9 @@
 #include "common/geometry.h"
 
 enum dpu_schedule {
-	/* Each thread runs for a while; the cycle counter is an estimate. */
+	/* The same results as the other, sooner. */
 	DPU_SCHEDULE_FAST,
-	/* One instruction of each thread in turn. */
+	/* One instruction of each thread in turn: the plain reference. */
 	DPU_SCHEDULE_EXACT,
 };
 
@@ -28,7 +28,7 @@ void dpu_code_cache_destroy(struct dpu_code_cache *cache);
 /**
  * struct dpu_core_config - how to make a core
  * @chip: its version
- * @schedule: both are deterministic, however a run is cut into slices
+ * @schedule: makes no difference to the results, nor does how a run is cut into slices
  * @cache: shared with other cores
  * @mram: its MRAM, or the rank's window if @window
  * @window: @mram has the layout of common/window.h
@@ -91,12 +91,15 @@ struct dpu_faults {
 
 struct dpu_faults *dpu_core_faults(struct dpu_core *core);
 
-/* Runs about @budget instructions, or fewer if the core halts or its last thread stops. */
+/*
+ * Runs @budget instructions, or fewer if the core halts or its last thread stops. The fast schedule
+ * may run up to about twice as many.
+ */
 void dpu_core_run(struct dpu_core *core, u32 budget);
 
 /*
  * Running threads form a queue: boot and resume append to it, and a thread whose turn ends goes
- * to its back, though one that waits for a DMA lets others pass. Returns the thread that is to run
+ * to its back, though one that waits for a DMA leaves it meanwhile. Returns the thread that is to run
  * next, or -1.
  */
 int dpu_core_next_thread(const struct dpu_core *core);

@@ -9,6 +9,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "model/core/rounds.h"
+
 #define NR_ENTRIES 32
 
 struct dpu_code_cache {
@@ -65,20 +67,21 @@ static bool matches(const struct dpu_code *code, const struct dpu_core *core)
 
 static void fill(struct dpu_code *code, const struct dpu_core *core)
 {
-	static const struct dpu_decoded undefined = { .insn.opcode = DPU_OP_UNDEFINED };
+	static const struct dpu_decoded undefined = { { .opcode = DPU_OP_UNDEFINED }, 1 };
 
 	for (u32 pc = 0; pc < core->iram_used; pc++) {
 		/* A program that loads overlays meets mostly its own words here. */
 		if (pc < code->length && code->words[pc] == core->iram[pc])
 			continue;
 		code->words[pc] = core->iram[pc];
-		if (!dpu_decode(code->words[pc], &code->decoded[pc].insn))
+		if (dpu_decode(code->words[pc], &code->decoded[pc].insn))
+			code->decoded[pc].slots = dpu_slots_of(&code->decoded[pc].insn);
+		else
 			code->decoded[pc] = undefined;
 	}
 	code->length = core->iram_used;
 	code->can_wrap = can_wrap(core);
 	code->decoded[code->length] = undefined;
-	dpu_find_spins(code);
 	dpu_translate(code);
 }
 

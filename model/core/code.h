@@ -5,15 +5,15 @@
 
 #include "model/core/state.h"
 
+struct dpu_ahead;
 struct dpu_op;
 
 /*
  * Executes @op and tail-calls the handler of the next, so that these six stay in host registers.
- * Returns what dpu_threaded_run() does.
+ * Returns what is left of @allowance.
  */
-typedef enum dpu_outcome dpu_handler(const struct dpu_op *op, struct dpu_thread *thread,
-				     struct dpu_core *core, intptr_t deadline, u32 result,
-				     u32 carry);
+typedef s32 dpu_handler(const struct dpu_op *op, struct dpu_thread *thread, struct dpu_ahead *ahead,
+			s32 allowance, u32 result, u32 carry);
 
 /**
  * struct dpu_op - an instruction as threaded code
@@ -21,6 +21,7 @@ typedef enum dpu_outcome dpu_handler(const struct dpu_op *op, struct dpu_thread 
  * @target: of a jump
  * @offset: of a load or store
  * @immediate: the second source is this ORed with register @rb; one of them is usually 0
+ * @cost: what it takes from the allowance
  * @pc: its index in IRAM
  * @rc: the destination; DPU_REG_DISCARD if there is none
  * @ra: the first source
@@ -34,6 +35,7 @@ struct dpu_op {
 		u32 offset;
 	};
 	u32 immediate;
+	s32 cost;
 	u16 pc;
 	u8 rc;
 	u8 ra;
@@ -42,13 +44,13 @@ struct dpu_op {
 };
 
 /**
- * struct dpu_decoded - an instruction, and what its neighbours say about it
+ * struct dpu_decoded - an instruction for the executor
  * @insn: its opcode may be DPU_OP_UNDEFINED
- * @spins: its jump closes a loop that repeats itself until another thread, or the host, acts
+ * @slots: see dpu_slots_of()
  */
 struct dpu_decoded {
 	struct dpu_instruction insn;
-	bool spins;
+	u8 slots;
 };
 
 /**
@@ -77,17 +79,28 @@ struct dpu_code {
 void dpu_code_get(struct dpu_core *core);
 void dpu_code_put(struct dpu_core *core);
 
-/* Fills in &dpu_decoded.spins. */
-void dpu_find_spins(struct dpu_code *code);
+/* Follows any change that the last instruction made to IRAM. */
+static inline void dpu_code_refresh(struct dpu_core *core)
+{
+	if (core->code_serial)
+		return;
+	dpu_code_put(core);
+	dpu_code_get(core);
+}
+
+/* Counts the next instruction of a thread whose slot it is, and returns it for the executor. */
+static inline const struct dpu_instruction *dpu_issue(struct dpu_core *core,
+						      const struct dpu_thread *thread)
+{
+	const struct dpu_code *code = core->code;
+	const struct dpu_decoded *next = &code->decoded[min_t(u32, thread->pc, code->length)];
+
+	core->machine.counts.instructions++;
+	core->machine.rounds.due[thread->id] += next->slots;
+	return &next->insn;
+}
+
 /* Fills in &dpu_code.ops. */
 void dpu_translate(struct dpu_code *code);
-
-/*
- * Runs @thread and counts down @core->turn_left. Returns DPU_JUMPED or DPU_SPUN at the end of its
- * turn, and DPU_WENT_ON before an instruction that it leaves to the executor.
- */
-enum dpu_outcome dpu_threaded_run(struct dpu_core *core, struct dpu_thread *thread);
-/* Executes one instruction, or returns false if it leaves that to the executor. */
-bool dpu_threaded_step(struct dpu_core *core, struct dpu_thread *thread);
 
 #endif

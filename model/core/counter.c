@@ -47,6 +47,11 @@ u32 dpu_counter_read(const struct dpu_machine *machine)
 	return value_of(machine, &machine->counters[machine->shown_counter]) >> HIDDEN_BITS;
 }
 
+bool dpu_counter_shows_instructions(const struct dpu_machine *machine)
+{
+	return machine->counters[machine->shown_counter].source == DPU_COUNT_INSTRUCTIONS;
+}
+
 static void set_mode(struct dpu_machine *machine, enum counter_mode mode)
 {
 	switch (mode) {

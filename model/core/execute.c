@@ -36,19 +36,14 @@ static void check_bounded_sum(const struct dpu_thread *thread, struct dpu_alu *a
 static bool execute_on_bit(struct dpu_core *core, const struct dpu_thread *thread,
 			   enum dpu_opcode opcode, u32 sum)
 {
-	u8 *atomic_bit = &core->machine.atomic_bits[dpu_atomic_index(core, sum)];
-	bool was_held = *atomic_bit != DPU_ATOMIC_FREE;
+	bool *atomic_bit = &core->machine.atomic_bits[dpu_atomic_index(core, sum)];
+	bool was_set = *atomic_bit;
 
 	switch (opcode) {
 	case DPU_OP_ACQUIRE:
-		*atomic_bit = was_held ? DPU_ATOMIC_WANTED : DPU_ATOMIC_HELD;
-		return was_held;
 	case DPU_OP_RELEASE:
-		/* Or the holder's turns might all end while it has the lock again. */
-		if (*atomic_bit == DPU_ATOMIC_WANTED)
-			core->turn_left = 0;
-		*atomic_bit = DPU_ATOMIC_FREE;
-		return was_held;
+		*atomic_bit = opcode == DPU_OP_ACQUIRE;
+		return was_set;
 	case DPU_OP_BOOT:
 	case DPU_OP_RESUME:
 		return dpu_wake(core, dpu_bit_index(sum), opcode == DPU_OP_BOOT, thread);
@@ -102,8 +97,7 @@ static __always_inline void compute(struct dpu_core *core, struct dpu_thread *th
 	}
 }
 
-/* Returns whether it jumped. */
-static bool execute_computation(struct dpu_core *core, struct dpu_thread *thread,
+static void execute_computation(struct dpu_core *core, struct dpu_thread *thread,
 				const struct dpu_instruction *insn, struct dpu_fault_detail *fault)
 {
 	struct dpu_alu alu = alu_start(thread->r[insn->ra], dpu_operand_b(thread, insn),
@@ -120,32 +114,23 @@ static bool execute_computation(struct dpu_core *core, struct dpu_thread *thread
 		thread->pc = (alu.a + alu.b) & DPU_PC_MASK;
 	else if (insn->action == DPU_ACTION_JUMP && holds)
 		thread->pc = insn->target & DPU_PC_MASK;
-	else
-		return false;
-	return true;
 }
 
 enum dpu_outcome dpu_execute(struct dpu_core *core, struct dpu_thread *thread,
 			     const struct dpu_instruction *insn)
 {
 	struct dpu_fault_detail fault = { .thread = thread->id, .pc = thread->pc };
-	bool jumped = thread->pc + 1 == core->chip.iram_size;
 
-	thread->pc = jumped ? 0 : (thread->pc + 1) & DPU_PC_MASK;
+	thread->pc = thread->pc + 1 == core->chip.iram_size ? 0 : (thread->pc + 1) & DPU_PC_MASK;
 	if (is_load(insn->opcode) || is_store(insn->opcode))
 		dpu_execute_access(core, thread, insn, &fault);
 	else if (is_dma(insn->opcode))
 		dpu_execute_dma(core, thread, insn, &fault);
 	else
-		jumped |= execute_computation(core, thread, insn, &fault);
+		execute_computation(core, thread, insn, &fault);
 
-	if (fault.cause != DPU_CAUSE_NONE) {
-		dpu_raise_fault(core, &fault);
-		return DPU_FAULTED;
-	}
-	if (is_dma(insn->opcode))
-		return DPU_STARTED_DMA;
-	if (!dpu_thread_runs(core, thread->id))
-		return DPU_STOPPED;
-	return jumped ? DPU_JUMPED : DPU_WENT_ON;
+	if (fault.cause == DPU_CAUSE_NONE)
+		return DPU_WENT_ON;
+	dpu_raise_fault(core, &fault);
+	return DPU_FAULTED;
 }

@@ -3,49 +3,13 @@
 #ifndef DPU_MODEL_CORE_MEMORY_H
 #define DPU_MODEL_CORE_MEMORY_H
 
+#include "isa/access.h"
 #include "model/core/alu.h"
-
-static __always_inline bool is_load(enum dpu_opcode opcode)
-{
-	return opcode >= DPU_OP_LBU && opcode <= DPU_OP_LD;
-}
-
-static __always_inline bool is_store(enum dpu_opcode opcode)
-{
-	return opcode >= DPU_OP_SB && opcode <= DPU_OP_SD_ID;
-}
-
-static __always_inline bool is_dma(enum dpu_opcode opcode)
-{
-	return opcode >= DPU_OP_LDMA && opcode <= DPU_OP_SDMA;
-}
-
-static __always_inline u32 access_size(enum dpu_opcode opcode)
-{
-	switch (opcode) {
-	case DPU_OP_LBU:
-	case DPU_OP_LBS:
-	case DPU_OP_SB:
-	case DPU_OP_SB_ID:
-		return 1;
-	case DPU_OP_LHU:
-	case DPU_OP_LHS:
-	case DPU_OP_SH:
-	case DPU_OP_SH_ID:
-		return 2;
-	case DPU_OP_LW:
-	case DPU_OP_SW:
-	case DPU_OP_SW_ID:
-		return 4;
-	default:
-		return 8;
-	}
-}
 
 static inline u32 access_address(const struct dpu_thread *thread,
 				 const struct dpu_instruction *insn)
 {
-	return (thread->r[insn->ra] & (insn->bounded ? 0xffff : U32_MAX)) + insn->offset;
+	return dpu_access_address(thread->r, insn);
 }
 
 static __always_inline u64 read_pair(const u32 *pair)
@@ -69,28 +33,10 @@ static __always_inline void write_loaded(u32 *rc, enum dpu_opcode opcode,
 	}
 }
 
-/* A DMA as the program asks for it: the addresses are not yet rounded down. */
-struct dpu_dma {
-	u32 local;
-	u32 mram;
-	u32 size;
-};
-
 static inline struct dpu_dma dma_request(const struct dpu_thread *thread,
 					 const struct dpu_instruction *insn)
 {
-	u32 a = thread->r[insn->ra];
-
-	return (struct dpu_dma){
-		.local = a & 0xffffff,
-		.mram = thread->r[insn->rb],
-		.size = DPU_MRAM_ALIGN * (1 + ((insn->immediate + (a >> 24)) & 0xff)),
-	};
-}
-
-static inline u32 dma_round(u32 address)
-{
-	return address & -DPU_MRAM_ALIGN;
+	return dpu_dma_request(thread->r, insn);
 }
 
 /* If the instruction faults, these do nothing but fill in the cause, value and size of @fault. */

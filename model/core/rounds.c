@@ -25,14 +25,13 @@ unsigned int dpu_slots_of(const struct dpu_instruction *insn)
 
 static void start_round(struct dpu_rounds *rounds, u64 *cycles)
 {
+	if (!rounds->taken)
+		*cycles += dpu_dma_left(rounds, *cycles);
+	while (dpu_nr_in_dma(rounds) && dpu_dma_left(rounds, *cycles) < dpu_round_cycles(rounds))
+		dpu_end_dma(rounds, dpu_dma_left(rounds, *cycles) * DPU_NR_PLACES /
+					    dpu_round_cycles(rounds));
 	rounds->number++;
 	rounds->next = 0;
-	if (dpu_nr_in_dma(rounds) == rounds->nr_running)
-		*cycles = max_t(u64, *cycles, rounds->dma_end[dpu_first_in_dma(rounds)]);
-	while (dpu_nr_in_dma(rounds) && rounds->dma_end[dpu_first_in_dma(rounds)] <= *cycles) {
-		rounds->due[dpu_first_in_dma(rounds)] = rounds->number;
-		rounds->in_dma.head++;
-	}
 	*cycles += dpu_round_cycles(rounds);
 }
 
@@ -41,8 +40,9 @@ u8 dpu_take_slot(struct dpu_rounds *rounds, u64 *cycles)
 	for (;;) {
 		u8 thread;
 
-		if (rounds->next == rounds->nr_running)
+		if (!((u64)rounds->taken >> rounds->next))
 			start_round(rounds, cycles);
+		rounds->next += __ffs64(rounds->taken >> rounds->next);
 		thread = rounds->order[rounds->next++];
 		if (rounds->due[thread] == rounds->number)
 			return thread;
@@ -57,12 +57,12 @@ int dpu_core_next_thread(const struct dpu_core *core)
 	return rounds.nr_running ? dpu_take_slot(&rounds, &cycles) : -1;
 }
 
-static void queue_append(struct dpu_queue *queue, u8 thread)
+static void queue_append(struct dpu_thread_queue *queue, u8 thread)
 {
 	queue->threads[queue->tail++ % DPU_QUEUE_SIZE] = thread;
 }
 
-static void queue_remove(struct dpu_queue *queue, u8 thread)
+static void queue_remove(struct dpu_thread_queue *queue, u8 thread)
 {
 	u32 end = queue->tail;
 
@@ -79,39 +79,47 @@ void dpu_wait_for_dma(struct dpu_machine *machine, u8 thread, u32 size, bool wri
 	struct dpu_rounds *rounds = &machine->rounds;
 	u32 busy = (DIV_ROUND_UP(size, BURST_SIZE) * BURST_COST + size * BYTE_COST + 500) / 1000;
 	u32 latency = (writes_mram ? WRITE_LATENCY : READ_LATENCY) + size / 2;
-	u64 start = max_t(u64, rounds->engine_free, machine->counts.cycles - DPU_PIPELINE_DEPTH);
+	u32 rest_of_round = (DPU_NR_PLACES - rounds->place[thread]) * dpu_round_cycles(rounds) /
+			    DPU_NR_PLACES;
+	u64 start = max_t(s64, rounds->engine_free, machine->counts.cycles - rest_of_round);
 
 	rounds->engine_free = start + busy;
 	rounds->dma_end[thread] = start + max_t(u32, busy, latency);
-	rounds->due[thread] = DPU_AFTER_DMA;
+	rounds->taken &= ~BIT(rounds->place[thread]);
 	queue_append(&rounds->in_dma, thread);
 }
 
-static void put_in_place(struct dpu_rounds *rounds, u8 thread, u32 place)
+/*
+ * Puts @thread just before place @before, which is at most &dpu_rounds.next, to issue from the next
+ * round on. All the threads are then spread evenly over the places.
+ */
+static void join(struct dpu_rounds *rounds, u8 thread, u32 before)
 {
-	rounds->order[place] = thread;
-	rounds->place[thread] = place;
-}
+	u64 earlier = BIT_ULL(before) - 1, passed = BIT_ULL(rounds->next) - 1;
+	u32 count = 0, nr_passed = 1 + hweight64(rounds->taken & passed), place, spacing;
+	u8 threads[DPU_MAX_THREADS];
 
-/* @place must be one that the present round has passed, or the next. */
-static void join(struct dpu_rounds *rounds, u8 thread, u32 place)
-{
-	for (u32 i = rounds->nr_running++; i > place; i--)
-		put_in_place(rounds, rounds->order[i - 1], i);
-	put_in_place(rounds, thread, place);
-	rounds->next++;
+	dpu_for_each_bit(place, rounds->taken & earlier)
+		threads[count++] = rounds->order[place];
+	threads[count++] = thread;
+	dpu_for_each_bit(place, rounds->taken & ~earlier)
+		threads[count++] = rounds->order[place];
+
+	spacing = 256 * DPU_NR_PLACES / count;
+	rounds->taken = 0;
+	for (u32 i = 0; i < count; i++)
+		dpu_take_place(rounds, threads[i], i * spacing / 256);
+	rounds->next = rounds->place[threads[nr_passed - 1]] + 1;
 	rounds->due[thread] = rounds->number + 1;
+	rounds->nr_running++;
 }
 
 static void leave(struct dpu_rounds *rounds, u8 thread)
 {
-	if (rounds->place[thread] < rounds->next)
-		rounds->next--;
+	if (rounds->order[rounds->place[thread]] == thread)
+		rounds->taken &= ~BIT(rounds->place[thread]);
+	queue_remove(&rounds->in_dma, thread);
 	rounds->nr_running--;
-	for (u32 i = rounds->place[thread]; i < rounds->nr_running; i++)
-		put_in_place(rounds, rounds->order[i + 1], i);
-	if (rounds->due[thread] == DPU_AFTER_DMA)
-		queue_remove(&rounds->in_dma, thread);
 }
 
 bool dpu_core_read_run(const struct dpu_core *core, u8 bit)

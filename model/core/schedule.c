@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Running a core, one slot after another. */
+/* Running a core. step() is the exact schedule, which defines what a program does. */
 #include "model/core/check.h"
 #include "model/core/code.h"
+#include "model/core/fast.h"
 #include "model/core/rounds.h"
 
 static void execute_observed(struct dpu_core *core, struct dpu_thread *thread,
@@ -22,38 +23,44 @@ static void execute_observed(struct dpu_core *core, struct dpu_thread *thread,
 static __always_inline void step(struct dpu_core *core)
 {
 	struct dpu_machine *machine = &core->machine;
-	struct dpu_rounds *rounds = &machine->rounds;
-	u8 id = dpu_take_slot(rounds, &machine->counts.cycles);
+	u8 id = dpu_take_slot(&machine->rounds, &machine->counts.cycles);
 	struct dpu_thread *thread = &machine->threads[id];
-	const struct dpu_code *code = core->code;
-	const struct dpu_decoded *next = &code->decoded[min_t(u32, thread->pc, code->length)];
+	const struct dpu_instruction *insn = dpu_issue(core, thread);
 
-	machine->counts.instructions++;
-	rounds->due[id] += dpu_slots_of(&next->insn);
 	if (core->observed)
-		execute_observed(core, thread, &next->insn);
-	else if (!dpu_threaded_step(core, thread))
-		dpu_execute(core, thread, &next->insn);
-	if (!core->code_serial) {
-		dpu_code_put(core);
-		dpu_code_get(core);
-	}
+		execute_observed(core, thread, insn);
+	else
+		dpu_execute(core, thread, insn);
+	dpu_code_refresh(core);
 }
 
-static bool can_run(const struct dpu_core *core)
+static void run_exact(struct dpu_core *core, u64 instructions)
 {
-	return !core->machine.faults.halted && core->machine.rounds.nr_running;
+	while (instructions-- && dpu_can_run(core))
+		step(core);
+}
+
+static void run_fast(struct dpu_core *core, u32 budget)
+{
+	u64 end = core->machine.counts.instructions + budget;
+
+	while (core->machine.counts.instructions < end && dpu_can_run(core)) {
+		bool gains = dpu_run_fast(core, budget / core->chip.nr_threads);
+
+		/* A run ends just after an instruction, never in the idle slots that follow it. */
+		run_exact(core, gains ? 1 : budget);
+	}
 }
 
 void dpu_core_run(struct dpu_core *core, u32 budget)
 {
-	u64 end = core->machine.counts.instructions + budget;
-
-	if (!can_run(core))
+	if (!dpu_can_run(core))
 		return;
 	dpu_code_get(core);
-	while (core->machine.counts.instructions < end && can_run(core))
-		step(core);
+	if (core->config.schedule == DPU_SCHEDULE_EXACT || core->observed)
+		run_exact(core, budget);
+	else
+		run_fast(core, budget);
 	dpu_code_put(core);
 }
 

@@ -2,8 +2,8 @@
 /*
  * What the files of a core share.
  *
- * execute.c and memory.c say what an instruction does, and schedule.c which thread runs and when.
- * threaded.c is a quicker way to the same state, for the common forms. check.c only looks on.
+ * execute.c and memory.c say what an instruction does, rounds.c which thread runs and when, and
+ * schedule.c puts the two together. fast.c is a quicker way to the same state. check.c looks on.
  */
 #ifndef DPU_MODEL_CORE_STATE_H
 #define DPU_MODEL_CORE_STATE_H
@@ -39,9 +39,10 @@ struct dpu_thread {
 	u8 id;
 };
 
+#define DPU_NR_PLACES 32
 #define DPU_QUEUE_SIZE 32
 
-struct dpu_queue {
+struct dpu_thread_queue {
 	u8 threads[DPU_QUEUE_SIZE];
 	u32 head;
 	u32 tail;
@@ -51,9 +52,10 @@ struct dpu_queue {
  * struct dpu_rounds - whose turn it is; see rounds.h
  * @number: of the present round, which ends at the core's count of cycles
  * @next: the first place that it has not passed
- * @nr_running: the length of @order
- * @order: the running threads
- * @place: by thread, its index in @order
+ * @nr_running: threads
+ * @taken: a bit for each place that holds a thread; one that waits for a DMA has none
+ * @order: by place, its thread
+ * @place: by thread, its place
  * @due: by thread, the round of its next instruction
  * @in_dma: the threads that wait for a transfer, in the order of asking
  * @dma_end: by thread, the cycle in which that transfer is over
@@ -63,10 +65,11 @@ struct dpu_rounds {
 	u64 number;
 	u32 next;
 	u32 nr_running;
-	u8 order[DPU_MAX_THREADS];
+	u32 taken;
+	u8 order[DPU_NR_PLACES];
 	u8 place[DPU_MAX_THREADS];
 	u64 due[DPU_MAX_THREADS];
-	struct dpu_queue in_dma;
+	struct dpu_thread_queue in_dma;
 	u64 dma_end[DPU_MAX_THREADS];
 	u64 engine_free;
 };
@@ -83,13 +86,6 @@ struct dpu_counter {
 	u64 base;
 };
 
-enum dpu_atomic_state {
-	DPU_ATOMIC_FREE,
-	DPU_ATOMIC_HELD,
-	/* Held, and an acquire has failed since. */
-	DPU_ATOMIC_WANTED,
-};
-
 /* All that dpu_core_clear() resets, except IRAM. */
 struct dpu_machine {
 	struct dpu_thread threads[DPU_MAX_THREADS];
@@ -100,8 +96,7 @@ struct dpu_machine {
 	unsigned int shown_counter;
 	struct dpu_faults faults;
 	struct dpu_fault_detail fault_detail;
-	/* enum dpu_atomic_state */
-	u8 atomic_bits[DPU_MAX_ATOMIC_BITS];
+	bool atomic_bits[DPU_MAX_ATOMIC_BITS];
 	u8 wram[DPU_MAX_WRAM_SIZE] __attribute__((__aligned__(8)));
 };
 
@@ -115,7 +110,6 @@ struct dpu_machine {
  * @checker: NULL unless the checks are on
  * @code: IRAM, decoded; it stays valid only from dpu_code_get() to dpu_code_put()
  * @code_serial: what &dpu_code.serial was then; 0 once IRAM has changed
- * @turn_left: the instructions left in the fast schedule's turn
  * @machine: what programs see
  * @iram_used: from here on IRAM holds zeros, and its pages may never have been touched
  * @iram: 48 bits in each
@@ -129,7 +123,6 @@ struct dpu_core {
 	struct dpu_checker *checker;
 	struct dpu_code *code;
 	u64 code_serial;
-	int turn_left;
 	struct dpu_machine machine;
 	u32 iram_used;
 	u64 iram[DPU_MAX_IRAM_SIZE];
@@ -143,6 +136,11 @@ static inline bool dpu_thread_runs(const struct dpu_core *core, unsigned int thr
 static inline u64 dpu_running_threads(const struct dpu_core *core)
 {
 	return core->machine.run_bits & (BIT_ULL(core->chip.nr_threads) - 1);
+}
+
+static inline bool dpu_can_run(const struct dpu_core *core)
+{
+	return !core->machine.faults.halted && core->machine.rounds.nr_running;
 }
 
 /* The second source, be it a register or the immediate. */
@@ -166,12 +164,6 @@ static inline u8 dpu_atomic_index(const struct dpu_core *core, u32 sum)
 
 enum dpu_outcome {
 	DPU_WENT_ON,
-	/* Also from the last instruction of IRAM to the first. */
-	DPU_JUMPED,
-	/* These end a turn. The executor does not tell a spin from another jump. */
-	DPU_SPUN,
-	DPU_STARTED_DMA,
-	DPU_STOPPED,
 	DPU_FAULTED,
 };
 
@@ -182,6 +174,7 @@ void dpu_raise_fault(struct dpu_core *core, const struct dpu_fault_detail *detai
 /* counter.c */
 
 u32 dpu_counter_read(const struct dpu_machine *machine);
+bool dpu_counter_shows_instructions(const struct dpu_machine *machine);
 void dpu_counter_configure(struct dpu_core *core, u32 request);
 
 #endif

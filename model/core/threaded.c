@@ -1,22 +1,23 @@
 // SPDX-License-Identifier: MIT
 /*
- * Threaded code: a small handler for each common form, which ends by jumping to the next one.
- * Before any other form, and before anything that would fault, it leaves for the executor.
- *
- * Straight code counts nothing. The deadline is the address that it would reach when the turn is
- * used up; a jump moves it by as much as it moves the PC, and only a jump compares the two.
+ * Threaded code, in which leads run: a small handler for each common form, which ends by jumping to
+ * the next one. It stops before anything that another thread could see, and before a fault.
  */
+#include "model/core/ahead.h"
 #include "model/core/code.h"
 #include "model/core/memory.h"
 
 #define MUL_STEPS 32
+/* One subtraction counts both: an instruction costs this for each of its slots, and 1 more. */
+#define SLOT_COST 0x10000
+#define PLAIN_COST (SLOT_COST + 1)
 
 /* The arguments of a handler. It is never in memory: all that takes it is inlined. */
 struct run {
 	const struct dpu_op *op;
 	struct dpu_thread *thread;
-	struct dpu_core *core;
-	intptr_t deadline;
+	struct dpu_ahead *ahead;
+	s32 allowance;
 	struct dpu_flags flags;
 };
 
@@ -28,58 +29,40 @@ struct form {
 	u8 condition;
 };
 
-static __always_inline enum dpu_outcome go_to(struct run run, const struct dpu_op *op)
+/* Defines a handler, whose body gets the arguments as `run`. */
+#define HANDLER(name)                                                                         \
+	static __always_inline s32 name##_body(struct run run);                               \
+	static __attribute__((__noinline__)) s32 name(const struct dpu_op *op,                \
+						      struct dpu_thread *thread,              \
+						      struct dpu_ahead *ahead, s32 allowance, \
+						      u32 result, u32 carry)                  \
+	{                                                                                     \
+		return name##_body(                                                           \
+			(struct run){ op, thread, ahead, allowance, { result, carry } });     \
+	}                                                                                     \
+	static __always_inline s32 name##_body(struct run run)
+
+static __always_inline s32 hand_to(dpu_handler *handler, struct run run)
 {
-	return op->run(op, run.thread, run.core, run.deadline, run.flags.result, run.flags.carry);
-}
-
-/* Brings the thread up to date, to go on at @run.op. */
-static __always_inline enum dpu_outcome finish(struct run run, enum dpu_outcome outcome)
-{
-	run.thread->flags = run.flags;
-	run.thread->pc = run.op->pc;
-	run.core->turn_left = (run.deadline - (intptr_t)run.op) / (intptr_t)sizeof(*run.op);
-	return outcome;
-}
-
-/* These two are out of line, so that a handler has no more than a jump for them. */
-static __attribute__((__noinline__)) dpu_handler leave, end_turn;
-
-static enum dpu_outcome leave(const struct dpu_op *op, struct dpu_thread *thread,
-			      struct dpu_core *core, intptr_t deadline, u32 result, u32 carry)
-{
-	struct run run = { op, thread, core, deadline, { result, carry } };
-
-	return finish(run, DPU_WENT_ON);
-}
-
-static enum dpu_outcome end_turn(const struct dpu_op *op, struct dpu_thread *thread,
-				 struct dpu_core *core, intptr_t deadline, u32 result, u32 carry)
-{
-	struct run run = { op, thread, core, deadline, { result, carry } };
-
-	return finish(run, DPU_JUMPED);
-}
-
-static __always_inline enum dpu_outcome exit_by(dpu_handler *handler, struct run run)
-{
-	return handler(run.op, run.thread, run.core, run.deadline, run.flags.result,
+	return handler(run.op, run.thread, run.ahead, run.allowance, run.flags.result,
 		       run.flags.carry);
 }
 
-static __always_inline struct run after_jump(struct run run, const struct dpu_op *target)
+/* Ends the lead before @run.op. */
+HANDLER(leave)
 {
-	run.deadline += (intptr_t)target - (intptr_t)(run.op + 1);
-	run.op = target;
-	return run;
+	run.thread->flags = run.flags;
+	run.thread->pc = run.op->pc;
+	return run.allowance;
 }
 
-static __always_inline enum dpu_outcome jump(struct run run, const struct dpu_op *target)
+static __always_inline s32 go_to(struct run run, const struct dpu_op *next, s32 cost)
 {
-	run = after_jump(run, target);
-	if (__builtin_expect((intptr_t)target >= run.deadline, 0))
-		return exit_by(end_turn, run);
-	return go_to(run, target);
+	run.op = next;
+	run.allowance -= cost;
+	if (__builtin_expect(run.allowance < 0, 0))
+		return hand_to(leave, run);
+	return hand_to(next->run, run);
 }
 
 static __always_inline u32 operand_b(struct run run)
@@ -87,7 +70,12 @@ static __always_inline u32 operand_b(struct run run)
 	return run.thread->r[run.op->rb] | run.op->immediate;
 }
 
-static __always_inline enum dpu_outcome run_computation(struct run run, struct form form)
+static const struct dpu_instruction *instruction_of(struct run run)
+{
+	return &run.ahead->core->code->decoded[run.op->pc].insn;
+}
+
+static __always_inline s32 run_computation(struct run run, struct form form)
 {
 	const struct dpu_op *op = run.op;
 	u32 *r = run.thread->r;
@@ -102,82 +90,126 @@ static __always_inline enum dpu_outcome run_computation(struct run run, struct f
 	write_result(&r[op->rc], form.destination, form.action == DPU_ACTION_SET ? holds : alu.x);
 	run.flags = alu.after;
 	if (form.action == DPU_ACTION_JUMP && holds)
-		return jump(run, op->target);
-	return go_to(run, op + 1);
+		return go_to(run, op->target, op->cost);
+	return go_to(run, op + 1, op->cost);
 }
 
-static __always_inline enum dpu_outcome run_access(struct run run, struct form form)
+/* Tries to get the claims that a load or store lacks, and then tries that again. */
+HANDLER(claim)
+{
+	const struct dpu_instruction *insn = instruction_of(run);
+	u32 address = access_address(run.thread, insn), end = address + access_size(insn->opcode);
+
+	for (u32 word = address / DPU_WORD_SIZE; word * DPU_WORD_SIZE < end; word++) {
+		if (!dpu_try_claim(run.ahead, run.thread->id, word, is_store(insn->opcode)))
+			return hand_to(leave, run);
+	}
+	return hand_to(run.op->run, run);
+}
+
+static __always_inline bool has_claim(const struct dpu_ahead *ahead, size_t word, bool writes)
+{
+	return writes ? ahead->claims[word] == ahead->writable :
+			ahead->readable >> ahead->claims[word] & 1;
+}
+
+static __always_inline void log_words(struct dpu_ahead *ahead, size_t word, size_t count)
+{
+	struct dpu_undo *undo = ahead->log_end;
+	const u8 *wram = ahead->wram;
+
+	ahead->log_end = undo + count;
+	for (size_t i = 0; i < count; i++) {
+		undo[i].word = word + i;
+		memcpy(&undo[i].value, wram + (word + i) * DPU_WORD_SIZE, DPU_WORD_SIZE);
+	}
+}
+
+static __always_inline s32 run_access(struct run run, struct form form)
 {
 	const struct dpu_op *op = run.op;
+	struct dpu_ahead *ahead = run.ahead;
 	u32 *r = run.thread->r;
 	u32 address = r[op->ra] + op->offset, size = access_size(form.opcode);
+	size_t word = address / DPU_WORD_SIZE, nr_words = DIV_ROUND_UP(size, DPU_WORD_SIZE);
+	bool writes = is_store(form.opcode);
 	u64 item = 0;
 
-	if (__builtin_expect(address >= run.core->chip.wram_size || address & (size - 1), 0))
-		return exit_by(leave, run);
-	if (is_load(form.opcode)) {
-		memcpy(&item, run.core->machine.wram + address, size);
-		write_loaded(&r[op->rc], form.opcode, form.destination, item);
-	} else {
+	if (__builtin_expect(word >= ahead->nr_words || address & (size - 1), 0))
+		return hand_to(leave, run);
+	if (__builtin_expect(!has_claim(ahead, word, writes) ||
+				     !has_claim(ahead, word + nr_words - 1, writes),
+			     0))
+		return hand_to(claim, run);
+	if (writes) {
 		item = form.opcode == DPU_OP_SD ? read_pair(&r[op->rb]) : (u64)(s32)operand_b(run);
-		memcpy(run.core->machine.wram + address, &item, size);
+		log_words(ahead, word, nr_words);
+		memcpy(ahead->wram + address, &item, size);
+	} else {
+		memcpy(&item, ahead->wram + address, size);
+		write_loaded(&r[op->rc], form.opcode, form.destination, item);
 	}
-	return go_to(run, op + 1);
+	return go_to(run, op + 1, PLAIN_COST);
 }
 
-static __always_inline enum dpu_outcome run_call(struct run run)
+static __always_inline s32 run_form(struct run run, struct form form)
 {
-	const struct dpu_code *code = run.core->code;
+	return form.opcode <= DPU_OP_SWAPD ? run_computation(run, form) : run_access(run, form);
+}
+
+static struct form form_of(const struct dpu_instruction *insn)
+{
+	struct form form = { insn->opcode, insn->destination, insn->action, insn->condition };
+
+	if (insn->destination == DPU_DEST_NONE)
+		form.destination = DPU_DEST_REGISTER;
+	if (insn->action == DPU_ACTION_JUMP && insn->condition == DPU_CC_FALSE)
+		form.action = DPU_ACTION_NONE;
+	/* That handler stores a sign-extended 32-bit value, whatever it is ORed with. */
+	if (insn->opcode == DPU_OP_SD && insn->rb == DPU_REG_IMMEDIATE)
+		form.opcode = DPU_OP_SD_ID;
+	return form;
+}
+
+HANDLER(run_rare_form)
+{
+	return run_form(run, form_of(instruction_of(run)));
+}
+
+HANDLER(run_nothing)
+{
+	return go_to(run, run.op + 1, PLAIN_COST);
+}
+
+HANDLER(call_fixed)
+{
+	run.thread->r[run.op->rc] = run.op->pc + 1;
+	return go_to(run, run.op->target, PLAIN_COST);
+}
+
+HANDLER(call_computed)
+{
+	const struct dpu_code *code = run.ahead->core->code;
 	u32 pc = (run.thread->r[run.op->ra] + operand_b(run)) & DPU_PC_MASK;
 
 	if (pc >= code->length)
-		return exit_by(leave, run);
+		return hand_to(leave, run);
 	run.thread->r[run.op->rc] = run.op->pc + 1;
-	return jump(run, &code->ops[pc]);
-}
-
-/* The condition is nz, and an acquire is a spin. */
-static __always_inline enum dpu_outcome run_atomic(struct run run, bool acquire)
-{
-	u32 sum = run.thread->r[run.op->ra] + run.op->immediate;
-	u8 *bit = &run.core->machine.atomic_bits[dpu_atomic_index(run.core, sum)];
-
-	if (!acquire && *bit == DPU_ATOMIC_WANTED)
-		return exit_by(leave, run);
-	run.flags.result = *bit;
-	if (*bit == DPU_ATOMIC_FREE) {
-		*bit = acquire ? DPU_ATOMIC_HELD : DPU_ATOMIC_FREE;
-		return go_to(run, run.op + 1);
-	}
-	*bit = acquire ? DPU_ATOMIC_WANTED : DPU_ATOMIC_FREE;
-	if (acquire)
-		return finish(after_jump(run, run.op->target), DPU_SPUN);
-	return jump(run, run.op->target);
-}
-
-static __always_inline enum dpu_outcome run_form(struct run run, struct form form)
-{
-	if (form.opcode <= DPU_OP_SWAPD)
-		return run_computation(run, form);
-	if (is_load(form.opcode) || is_store(form.opcode))
-		return run_access(run, form);
-	if (form.opcode == DPU_OP_CALL)
-		return run_call(run);
-	return run_atomic(run, form.opcode == DPU_OP_ACQUIRE);
+	return go_to(run, &code->ops[pc], run.op->cost);
 }
 
 /* All the steps of a multiplication, up to the one that finds no bit left and jumps out. */
-static enum dpu_outcome multiply(const struct dpu_op *op, struct dpu_thread *thread,
-				 struct dpu_core *core, intptr_t deadline, u32 result, u32 carry)
+HANDLER(multiply)
 {
-	struct run run = { op, thread, core, deadline, { result, carry } };
-	u32 *pair = &thread->r[op->rc];
+	u32 *pair = &run.thread->r[run.op->rc];
+	s32 cost = (MUL_STEPS - leading_zeros(pair[0] | 1)) * PLAIN_COST;
 
-	run.op += MUL_STEPS - 1 - leading_zeros(pair[0] | 1);
+	if (run.allowance < cost)
+		return hand_to(run_rare_form, run);
 	run.flags.result = 0;
-	pair[1] += pair[0] * thread->r[op->ra];
+	pair[1] += pair[0] * run.thread->r[run.op->ra];
 	pair[0] = 0;
-	return jump(run, op->target);
+	return go_to(run, run.op->target, cost);
 }
 
 /* clang-format off */
@@ -220,21 +252,15 @@ static enum dpu_outcome multiply(const struct dpu_op *op, struct dpu_thread *thr
 	X(MOVD, PAIR, NONE, FALSE) X(MOVD, PAIR, JUMP, TRUE) X(SWAPD, PAIR, NONE, FALSE) \
 	PLAIN(X, LBU) PLAIN(X, LBS) PLAIN(X, LHU) PLAIN(X, LHS) WIDE(X, LW) \
 	X(LBU, PAIR_UNSIGNED, NONE, FALSE) X(LD, PAIR, NONE, FALSE) \
-	PLAIN(X, SB) PLAIN(X, SH) PLAIN(X, SW) PLAIN(X, SD) PLAIN(X, SD_ID) \
-	PLAIN(X, CALL) JUMP(X, ACQUIRE, NZ) JUMP(X, RELEASE, NZ)
+	PLAIN(X, SB) PLAIN(X, SH) PLAIN(X, SW) PLAIN(X, SD) PLAIN(X, SD_ID)
 
 #define FORM(opcode, destination, action, condition) \
 	{ DPU_OP_##opcode, DPU_DEST_##destination, DPU_ACTION_##action, DPU_CC_##condition }
 
 #define DEFINE_HANDLER(o, d, a, c) \
-	static enum dpu_outcome run_##o##_##d##_##a##_##c( \
-		const struct dpu_op *op, struct dpu_thread *thread, struct dpu_core *core, \
-		intptr_t deadline, u32 result, u32 carry) \
+	HANDLER(run_##o##_##d##_##a##_##c) \
 	{ \
-		struct run run = { op, thread, core, deadline, { result, carry } }; \
-		struct form form = FORM(o, d, a, c); \
-\
-		return run_form(run, form); \
+		return run_form(run, (struct form)FORM(o, d, a, c)); \
 	}
 
 #define HANDLER_ROW(o, d, a, c) { FORM(o, d, a, c), run_##o##_##d##_##a##_##c },
@@ -253,21 +279,7 @@ static dpu_handler *handler_for(struct form form)
 		if (!memcmp(&handlers[i].form, &form, sizeof(form)))
 			return handlers[i].run;
 	}
-	return leave;
-}
-
-static struct form form_of(const struct dpu_instruction *insn)
-{
-	struct form form = { insn->opcode, insn->destination, insn->action, insn->condition };
-
-	if (insn->destination == DPU_DEST_NONE)
-		form.destination = DPU_DEST_REGISTER;
-	if (insn->action == DPU_ACTION_JUMP && insn->condition == DPU_CC_FALSE)
-		form.action = DPU_ACTION_NONE;
-	/* That handler stores a sign-extended 32-bit value, whatever it is ORed with. */
-	if (insn->opcode == DPU_OP_SD && insn->rb == DPU_REG_IMMEDIATE)
-		form.opcode = DPU_OP_SD_ID;
-	return form;
+	return run_rare_form;
 }
 
 /* The chip has no 32-bit multiplier, so programs call a run of one mul_step for each bit. */
@@ -286,31 +298,53 @@ static bool starts_multiplication(const struct dpu_code *code, u32 pc)
 	return first->ra / 2 != first->rc / 2 && pc + MUL_STEPS < code->length;
 }
 
+static bool calls_fixed_target(const struct dpu_instruction *insn)
+{
+	return insn->opcode == DPU_OP_CALL && insn->ra == DPU_REG_ZERO &&
+	       insn->rb == DPU_REG_IMMEDIATE;
+}
+
+static dpu_handler *handler_at(const struct dpu_code *code, u32 pc)
+{
+	const struct dpu_instruction *insn = &code->decoded[pc].insn;
+
+	if (insn->bounded || insn->big_endian || (code->can_wrap && pc + 1 == code->length))
+		return leave;
+	switch (insn->opcode) {
+	case DPU_OP_ADD ... DPU_OP_SD_ID:
+		return starts_multiplication(code, pc) ? multiply : handler_for(form_of(insn));
+	case DPU_OP_CALL:
+		return calls_fixed_target(insn) ? call_fixed : call_computed;
+	case DPU_OP_NOP:
+	case DPU_OP_TELL:
+		return run_nothing;
+	default:
+		return leave;
+	}
+}
+
 static struct dpu_op translate(const struct dpu_code *code, u32 pc)
 {
 	const struct dpu_instruction *insn = &code->decoded[pc].insn;
-	bool is_acquire = insn->opcode == DPU_OP_ACQUIRE;
-	u32 target = insn->action == DPU_ACTION_JUMP ? insn->target & DPU_PC_MASK : 0;
+	bool stores_id = insn->opcode >= DPU_OP_SB_ID && insn->opcode <= DPU_OP_SD_ID;
+	u32 target = (calls_fixed_target(insn) ? insn->immediate : insn->target) & DPU_PC_MASK;
 	struct dpu_op op = {
-		.run = leave,
-		.pc = pc,
+		.run = handler_at(code, pc),
 		.immediate = insn->rb == DPU_REG_IMMEDIATE ? insn->immediate : 0,
+		.cost = code->decoded[pc].slots * SLOT_COST + 1,
+		.pc = pc,
 		.rc = insn->destination == DPU_DEST_NONE ? DPU_REG_DISCARD : insn->rc,
 		.ra = insn->ra,
-		.rb = insn->opcode == DPU_OP_SD_ID ? DPU_REG_ID : insn->rb,
+		.rb = stores_id ? DPU_REG_ID : insn->rb,
 		.shift = insn->shift,
 	};
 
-	/* The handler of acquire takes it to be a spin, and no other handler can end one. */
-	if (insn->bounded || insn->big_endian || target >= code->length ||
-	    code->decoded[pc].spins != is_acquire || (code->can_wrap && pc + 1 == code->length))
-		return op;
-
-	op.run = starts_multiplication(code, pc) ? multiply : handler_for(form_of(insn));
-	if (insn->action == DPU_ACTION_JUMP)
+	if (insn->action != DPU_ACTION_JUMP && !calls_fixed_target(insn))
+		op.offset = insn->offset;
+	else if (target < code->length)
 		op.target = &code->ops[target];
 	else
-		op.offset = insn->offset;
+		op.run = leave;
 	return op;
 }
 
@@ -320,27 +354,15 @@ void dpu_translate(struct dpu_code *code)
 		code->ops[pc] = translate(code, pc);
 }
 
-enum dpu_outcome dpu_threaded_run(struct dpu_core *core, struct dpu_thread *thread)
+struct dpu_progress dpu_threaded_run(struct dpu_ahead *ahead, struct dpu_thread *thread, u32 slots)
 {
-	struct run run = { .thread = thread, .core = core, .flags = thread->flags };
+	const struct dpu_code *code = ahead->core->code;
+	struct run run = { NULL, thread, ahead, slots * SLOT_COST - 1, thread->flags };
+	u32 spent;
 
-	if (thread->pc >= core->code->length)
-		return DPU_WENT_ON;
-	run.op = &core->code->ops[thread->pc];
-	run.deadline = (intptr_t)run.op + core->turn_left * (intptr_t)sizeof(*run.op);
-	return go_to(run, run.op);
-}
-
-bool dpu_threaded_step(struct dpu_core *core, struct dpu_thread *thread)
-{
-	/* Whether it goes on or jumps, a copy of the instruction is followed by an exit. */
-	struct run run = { NULL, thread, core, INTPTR_MIN / 2, thread->flags };
-	struct dpu_op ops[2];
-
-	if (thread->pc >= core->code->length || core->code->ops[thread->pc].run == multiply)
-		return false;
-	ops[0] = core->code->ops[thread->pc];
-	ops[1].run = end_turn;
-	ops[1].pc = thread->pc + 1;
-	return go_to(run, ops) != DPU_WENT_ON;
+	if (thread->pc >= code->length)
+		return (struct dpu_progress){};
+	run.op = &code->ops[thread->pc];
+	spent = run.allowance - hand_to(run.op->run, run);
+	return (struct dpu_progress){ spent % SLOT_COST, spent / SLOT_COST };
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Random programs of every form, run in two ways that must agree. */
+/* Random programs of every form, on which threaded code and the executor must agree. */
 #include "model/core/state.h"
 #include "isa/form.h"
 #include "selftests/core/rig.h"
@@ -127,43 +127,15 @@ static void stir(u64 random, struct dpu_core *core)
 	}
 }
 
-static void assert_same_threads(const struct dpu_core *a, const struct dpu_core *b)
+static void compare(struct generator *generator, unsigned int chip, unsigned int programs)
 {
-	for (unsigned int id = 0; id < a->chip.nr_threads; id++) {
-		struct dpu_thread_state states[2];
-
-		memset(states, 0, sizeof(states));
-		dpu_core_thread_state(a, id, &states[0]);
-		dpu_core_thread_state(b, id, &states[1]);
-		assert_false(memcmp(&states[0], &states[1], sizeof(*states)));
-	}
-	assert_int_equal(dpu_core_next_thread(a), dpu_core_next_thread(b));
-	assert_int_equal(a->machine.run_bits, b->machine.run_bits);
-	assert_memory_equal(&a->machine.counts, &b->machine.counts, sizeof(a->machine.counts));
-	assert_memory_equal(&a->machine.faults, &b->machine.faults, sizeof(a->machine.faults));
-}
-
-static void assert_same_memories(const struct dpu_core *a, const struct dpu_core *b)
-{
-	assert_false(memcmp(a->machine.wram, b->machine.wram, sizeof(a->machine.wram)));
-	assert_false(memcmp(a->machine.atomic_bits, b->machine.atomic_bits, DPU_MAX_ATOMIC_BITS));
-	assert_false(memcmp(a->iram, b->iram, PROGRAM_SIZE * sizeof(*a->iram)));
-	assert_false(memcmp(a->config.mram, b->config.mram, DATA_SIZE));
-}
-
-/* @run_second must bring the second core to where the first is. */
-static void compare(struct rig *rigs[2], unsigned int programs,
-		    void (*run_second)(struct rig *rig, u32 budget, u64 *random))
-{
-	static struct generator generator;
+	struct rig *rigs[] = { rig_create(chip), rig_create(chip | RIG_EXACT) };
 	u64 enough = 250ULL * programs, instructions = 0;
 
-	generator_init(&generator);
 	while (programs--) {
-		load_random_program(&generator, rigs);
-		for (int run = 0; run < 64; run++) {
-			u32 budget = 1 + random_below(&generator.random, 300);
-			u64 seed = random_u64(&generator.random);
+		load_random_program(generator, rigs);
+		for (int run = 0; run < 32; run++) {
+			u64 seed = random_u64(&generator->random);
 
 			/* Faults are frequent, so go on past a few. */
 			for (int side = 0; side < 2; side++) {
@@ -171,11 +143,9 @@ static void compare(struct rig *rigs[2], unsigned int programs,
 				if (run % 4 == 0)
 					stir(seed, rigs[side]->core);
 			}
-			dpu_core_run(rigs[0]->core, budget);
-			run_second(rigs[1], budget, &generator.random);
-			assert_same_threads(rigs[0]->core, rigs[1]->core);
+			dpu_core_run(rigs[0]->core, 1 + random_below(&generator->random, 1000));
+			rig_catch_up(rigs[1], rigs[0]);
 		}
-		assert_same_memories(rigs[0]->core, rigs[1]->core);
 		instructions += rig_counts(rigs[0]).instructions;
 	}
 	/* Programs that all faulted at once would agree too. */
@@ -184,36 +154,13 @@ static void compare(struct rig *rigs[2], unsigned int programs,
 	rig_destroy(rigs[1]);
 }
 
-static void run_whole(struct rig *rig, u32 budget, u64 *random __attribute__((__unused__)))
-{
-	dpu_core_run(rig->core, budget);
-}
-
 TEST(threaded_code_agrees_with_the_executor)
 {
-	for (unsigned int options = 0; options <= (RIG_V1B | RIG_EXACT); options++) {
-		struct rig *rigs[] = { rig_create(options), rig_create(options | RIG_PLAIN) };
+	static struct generator generator;
 
-		compare(rigs, options & RIG_EXACT ? 100 : 400, run_whole);
-	}
-}
-
-static void run_in_slices(struct rig *rig, u32 budget, u64 *random)
-{
-	u64 end = rig_counts(rig).instructions + budget;
-
-	while (rig_active(rig) && rig_counts(rig).instructions < end)
-		dpu_core_run(rig->core,
-			     1 + random_below(random, end - rig_counts(rig).instructions) / 4);
-}
-
-TEST(slicing_changes_nothing)
-{
-	for (unsigned int options = 0; options <= (RIG_V1B | RIG_EXACT); options++) {
-		struct rig *rigs[] = { rig_create(options), rig_create(options) };
-
-		compare(rigs, 40, run_in_slices);
-	}
+	generator_init(&generator);
+	compare(&generator, 0, 500);
+	compare(&generator, RIG_V1B, 500);
 }
 
 /* The threads race on a word, so the result shows any change in their order. */

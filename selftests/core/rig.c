@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "common/window.h"
+#include "model/core/state.h"
 #include "tools/dpu-as/assembler.h"
 
 #define STOP 0x7ef320000000
@@ -37,9 +38,6 @@ struct rig *rig_create(unsigned int options)
 	rig->core = dpu_core_create(&rig->config);
 	assert_non_null(rig->core);
 	dpu_core_connect_mram(rig->core, true);
-	if (options & RIG_PLAIN)
-		dpu_core_observe(rig->core,
-				 &(struct dpu_core_observer){ .pc_counts = rig->pc_counts });
 	return rig;
 }
 
@@ -54,11 +52,8 @@ void rig_destroy(struct rig *rig)
 
 void rig_each(void (*body)(struct rig *rig))
 {
-	static const u8 options[] = { 0, RIG_EXACT | RIG_PLAIN, RIG_V1B | RIG_PLAIN,
-				      RIG_V1B | RIG_EXACT };
-
-	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
-		struct rig *rig = rig_create(options[i]);
+	for (unsigned int options = 0; options <= (RIG_V1B | RIG_EXACT); options++) {
+		struct rig *rig = rig_create(options);
 
 		body(rig);
 		rig_destroy(rig);
@@ -199,6 +194,41 @@ struct dpu_core_counts rig_counts(struct rig *rig)
 
 	dpu_core_counts(rig->core, &counts);
 	return counts;
+}
+
+#define assert_same(a, b, member)                                                              \
+	do {                                                                                   \
+		if (memcmp(&(a)->core->member, &(b)->core->member, sizeof((a)->core->member))) \
+			fail_msg("%s differs: %s", #member, (a)->text ?: "");                  \
+	} while (0)
+
+void rig_assert_same(struct rig *a, struct rig *b)
+{
+	for (unsigned int id = 0; id < DPU_MAX_THREADS; id++) {
+		for (unsigned int number = 0; number < DPU_NR_REGISTERS; number++)
+			assert_same(a, b, machine.threads[id].r[number]);
+		assert_same(a, b, machine.threads[id].flags);
+		assert_same(a, b, machine.threads[id].pc);
+	}
+	assert_same(a, b, machine.run_bits);
+	assert_same(a, b, machine.rounds);
+	assert_same(a, b, machine.counts);
+	assert_same(a, b, machine.counters);
+	assert_same(a, b, machine.shown_counter);
+	assert_same(a, b, machine.faults);
+	assert_same(a, b, machine.fault_detail.cause);
+	assert_same(a, b, machine.fault_detail.pc);
+	assert_same(a, b, machine.fault_detail.value);
+	assert_same(a, b, machine.atomic_bits);
+	assert_same(a, b, machine.wram);
+	assert_same(a, b, iram);
+	assert_false(memcmp(a->config.mram, b->config.mram, RIG_DATA_SIZE));
+}
+
+void rig_catch_up(struct rig *exact, struct rig *other)
+{
+	dpu_core_run(exact->core, rig_counts(other).instructions - rig_counts(exact).instructions);
+	rig_assert_same(exact, other);
 }
 
 static void collect(void *context, const struct dpu_finding *finding)

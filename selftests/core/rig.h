@@ -11,6 +11,8 @@
 
 #define RIG_MAX_FINDINGS 8
 #define RIG_DPU 43
+/* The bytes of MRAM that rig_assert_same() compares. */
+#define RIG_DATA_SIZE 2048
 
 struct rig {
 	struct dpu_core_config config;
@@ -19,21 +21,17 @@ struct rig {
 	char *text;
 	struct dpu_finding findings[RIG_MAX_FINDINGS];
 	unsigned int nr_findings;
-	/* With RIG_PLAIN. */
-	u64 pc_counts[DPU_MAX_IRAM_SIZE];
 };
 
 enum rig_options {
 	RIG_V1B = 1,
 	RIG_EXACT = 2,
-	/* An observed core uses the executor alone, and no threaded code. */
-	RIG_PLAIN = 4,
-	RIG_WINDOW = 8,
+	RIG_WINDOW = 4,
 };
 
 struct rig *rig_create(unsigned int options);
 void rig_destroy(struct rig *rig);
-/* Calls @body with a new rig for each chip and schedule; each of those has RIG_PLAIN once. */
+/* Calls @body with a new rig for each chip and schedule. */
 void rig_each(void (*body)(struct rig *rig));
 
 #define CORE_TEST(name)                         \
@@ -72,6 +70,10 @@ struct rig_case {
 void rig_run_cases(struct rig *rig, const struct rig_case *cases, size_t count);
 
 struct dpu_core_counts rig_counts(struct rig *rig);
+/* Fails unless the two cores are alike in all that a program or a host could find out. */
+void rig_assert_same(struct rig *a, struct rig *b);
+/* Runs a rig with the exact schedule up to the count of instructions of @other, and compares. */
+void rig_catch_up(struct rig *exact, struct rig *other);
 /* Turns the checks on, and collects their findings. */
 void rig_check(struct rig *rig);
 

@@ -84,16 +84,11 @@ CORE_TEST(instructions_take_the_measured_time)
 		const char *instruction;
 		double cycles;
 	} rows[] = {
-		{ "add r4, r6, r8", 20.8 },
-		{ "sub r10, r6, r8", 20.8 },
-		{ "lsl_add r4, r6, r8, 2", 20.8 },
-		{ "add r4, r4, r5", 11.0 },
-		{ "add r4, r5, r7", 11.0 },
-		{ "add r4, r5, r6", 11.0 },
-		{ "lw r4, r6, 0", 11.0 },
-		{ "sw r6, 0, r4", 11.0 },
-		{ "ld d4, r6, 0", 11.0 },
-		{ "sd r6, 0, d4", 11.0 },
+		{ "add r4, r6, r8", 20.8 },	   { "sub r10, r6, r8", 20.8 },
+		{ "lsl_add r4, r6, r8, 2", 20.8 }, { "add r4, r4, r5", 11.0 },
+		{ "add r4, r5, r7", 11.0 },	   { "add r4, r5, r6", 11.0 },
+		{ "lw r4, r6, 0", 11.0 },	   { "sw r6, 0, r4", 11.0 },
+		{ "ld d4, r6, 0", 11.0 },	   { "sd r6, 0, d4", 11.0 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
