@@ -16,6 +16,11 @@ symbol() {
 	readelf -sW "$1" | awk -v name="$2" '$8 == name { print $2, $3, $4, $5 }'
 }
 
+# Prints FILE:LINE@ADDRESS for each row of the line table.
+rows() {
+	readelf --debug-dump=decodedline "$1" | awk '$3 ~ /^0x8/ { printf "%s:%s@%s ", $1, $2, $3 }'
+}
+
 @test "the executable has the vendor's header, segments and attributes" {
 	printf 'stop\n.data\n.long 1\n.section .mram.noinit\n.zero 16\n.section .mram\n.byte 1\n' >a.s
 	dpu-as --chip V1b -o a.dpu a.s
@@ -55,9 +60,15 @@ symbol() {
 	printf '.macro twice\nnop\nnop\n.endm\nnop\n' >part.inc
 	printf '.include "part.inc"\n.org 2\ntwice\n' >a.s
 	dpu-as -o a.dpu a.s
-	run -0 readelf --debug-dump=decodedline a.dpu
-	[ "$(awk '$3 ~ /^0x8/ { printf "%s:%s@%s ", $1, $2, $3 }' <<<"$output")" = \
+	[ "$(rows a.dpu)" = \
 		'part.inc:5@0x80000000 a.s:3@0x80000010 a.s:3@0x80000018 a.s:-@0x80000020 ' ]
+}
+
+@test "the line table follows .loc, and the preprocessor's line markers" {
+	printf '.file 1 "." "k.c"\nnop\n.loc 1 20 3 prologue_end\nnop\n' >a.s
+	printf '# 30 "b.S" 2\n\nstop\n' >b.s
+	dpu-as -o a.dpu a.s b.s
+	[ "$(rows a.dpu)" = 'a.s:0@0x80000000 k.c:20@0x80000008 b.S:31@0x80000010 b.S:-@0x80000018 ' ]
 }
 
 @test "files are looked for beside the source, then in each -I, then in the runtime" {
@@ -81,7 +92,7 @@ symbol() {
 	echo '.rept 4000; nop; .endr' >a.s
 	dpu-as -o a.dpu a.s
 	run -1 dpu-as --chip v1B -o a.dpu a.s
-	[ "$output" = 'a.s:1: error: IRAM is full: v1B has 3968 instructions' ]
+	[[ $output == *'needs 4000 instructions, but the IRAM of v1B holds 3968' ]]
 	echo '.include "runtime.inc"; main:' >a.s
 	run -1 dpu-as --chip v1B -D NR_TASKLETS=17 -o a.dpu a.s
 	[[ $output == *'1 to 16 on v1B' ]]
@@ -134,8 +145,8 @@ symbol() {
 @test "a bad command line is explained" {
 	run -2 dpu-as good.s
 	[[ $output == *'-o'* ]]
-	run -2 dpu-as -o out good.s bad.s
-	[[ $output == *'one source file'* ]]
+	run -2 dpu-as -o out
+	[[ $output == *'a source file'* ]]
 	run -2 dpu-as --chip v2 -o out good.s
 	[[ $output == *"'v2'"*'v1A and v1B'* ]]
 	run -2 dpu-as --frob

@@ -2,23 +2,14 @@
 /* What wrong sources are told. */
 #include "selftests/assembler/assemble.h"
 
-static void assert_refused(const char *text, const char *message)
-{
-	struct dpu_assembly *as =
-		dpu_assemble(&(struct dpu_as_input){ .path = "t.s", .text = text });
-	const char *error = dpu_assembly_error(as) ?: "no error";
-
-	if (!strstr(error, message))
-		fail_msg("'%.200s' gave '%s', not '%s'", text, error, message);
-	dpu_assembly_free(as);
-}
-
 TEST(errors_give_the_line)
 {
 	assert_refused("nop\r\n/*\n*/ frob r0", "t.s:3: error: unknown instruction 'frob'\n");
 	assert_refused(".macro m\nfault x\n.endm\n\nm", "t.s:2: error: 'x' is not defined\n"
 							"t.s:5: note: in the macro called here\n");
 	assert_refused("nop\n.if 1\nnop", "t.s:2: error: .if has no .endif");
+	assert_refused("# 7 \"k.c\" 2\nnop\nfrob", "k.c:8: error: unknown instruction");
+	assert_refused("nop\n  #  define A 1", "t.s:2: error: this line is for the C preprocessor");
 	assert_refused("nop\n/* open\n", "t.s:2: error: this comment has no end");
 }
 
@@ -83,16 +74,29 @@ TEST(bad_directives_are_explained)
 	assert_refused(".if 0; .else; .else; .endif", ".else comes after .else");
 	assert_refused(".macro m a; .endm; m 1, 2", "too many arguments: 'm' takes 1");
 	assert_refused(".macro m; .endm; .macro m; .endm", "'m' is already defined");
+	assert_refused(".macro m a, b:req; .endm; m 1", "'m' needs a value for 'b'");
+	assert_refused(".loc 1 2", "no .file has the number 1");
+	assert_refused(".section .debug_info; nop", "left out of the executable");
+	assert_refused(".section .comment; a: .text; jump a", "'a' is not defined");
+	assert_refused(".data; .float 1e39", "too large for .float");
 	assert_refused(".error \"100%s\"", "error: 100%s");
 }
 
 TEST(memories_fill_up)
 {
 	dpu_assembly_free(assemble_text(".rept 4096; nop; .endr; .data; .zero 65536"));
-	assert_refused(".rept 4097; nop; .endr", "IRAM is full: v1A has 4096 instructions");
-	assert_refused(".data; .zero 65536\n.section .dpu_host; .byte 0", "2: error: WRAM is full");
-	assert_refused(".section .mram; .fill 0xffffffff, 8", "MRAM is full");
-	assert_refused(".section .atomic; .zero 257", "has 256 bits");
+	assert_refused(".rept 4097; nop; .endr",
+		       "4097 instructions, but the IRAM of v1A holds 4096");
+	assert_refused(".data; .zero 65536\n.section .dpu_host; .byte 0",
+		       "needs 65544 bytes, but the WRAM");
+	assert_refused(".data; a: .zero 9; b: .zero 40000\n"
+		       ".section .data.stacks; s: .zero 15000; t: .zero 15000",
+		       "; largest: b (40000), the tasklets' stacks (30000), a (9)\n");
+	assert_refused(".globl f, g; f: nop; loop: nop; g: .rept 5000; nop; .endr",
+		       "; largest: g (5000), f (2)\n");
+	assert_refused(".section .mram; .fill 0xffffffff, 8", "but the MRAM of v1A holds 67108864");
+	assert_refused(".section .atomic; .zero 257",
+		       "257 bits, but the atomic memory of v1A holds 256");
 }
 
 TEST(expansion_is_bounded)
@@ -113,6 +117,8 @@ TEST(mutated_sources_end_in_a_program_or_a_message)
 		".L\\@: .irp x, \\c\nsw !big, zero, v + 4, \\x /* c */\n.endr\n.endif\n.endm\n"
 		".globl f; f: m 2; m 0,, r1, 'x'\n.size f, . - f; .type f, @function\n"
 		".pushsection .dpu_host; v: .rept 2; .asciz \"a\\x41\\n\"; .endr; .balign 8\n"
+		".section .text.b,\"ax\"\n# 3 \"t.s\"\n\"id\": jump 1f; .text; 1: .previous\n"
+		".file 1 \"k\"; .loc 1 2; .comm w, 4; .section .note; .long f; .data\n"
 		".long (v << 2) % 3, N; .popsection; N = -~1 // end\n";
 	u64 seed = test_seed();
 
@@ -127,9 +133,10 @@ TEST(mutated_sources_end_in_a_program_or_a_message)
 			text[random_below(&seed, sizeof(sound) - 1)] =
 				random_below(&seed, 8) ? sound[random_below(&seed, sizeof(sound))] :
 							 (char)random_u64(&seed);
-		as = dpu_assemble(&(struct dpu_as_input){ .path = "t.s", .text = text });
+		as = dpu_assemble(
+			&(struct dpu_as_input){ .path = "t.s", .text = text, .gnu = round % 2 });
 		if (dpu_assembly_error(as))
-			assert_memory_equal(dpu_assembly_error(as), "t.s:", 4);
+			assert_non_null(strstr(dpu_assembly_error(as), ": error: "));
 		else
 			assert_memory_equal(dpu_assembly_elf(as, &size), "\177ELF", 4);
 		dpu_assembly_free(as);

@@ -5,22 +5,6 @@
 
 #include "selftests/assembler/assemble.h"
 
-static void assert_same_program(const char *text, const char *plain)
-{
-	struct dpu_assembly *a = assemble_text(text), *b = assemble_text(plain);
-
-	for (int memory = 0; memory < DPU_AS_NR_MEMORIES; memory++) {
-		size_t size_a, size_b;
-		const void *image_a = dpu_assembly_image(a, memory, &size_a);
-		const void *image_b = dpu_assembly_image(b, memory, &size_b);
-
-		if (size_a != size_b || memcmp(image_a, image_b, size_a))
-			fail_msg("'%s' is not '%s'", text, plain);
-	}
-	dpu_assembly_free(a);
-	dpu_assembly_free(b);
-}
-
 TEST(expressions_follow_c)
 {
 	static const struct {
@@ -147,6 +131,37 @@ TEST(macros_take_arguments)
 			    "nop; stop");
 	assert_same_program(".macro say s; .ascii \\s, \"<\\s>\"; .endm; .data; say \"a, b\"",
 			    ".data; .ascii \"a, b<a, b>\"");
+}
+
+TEST(arguments_may_be_required_or_named)
+{
+	assert_same_program(".macro put to:req value:req; move \\to, \\value; .endm\n"
+			    "put r1, 2; put value = 3, to=r2; .purgem put; .macro put; .endm",
+			    "move r1, 2; move r2, 3");
+	assert_same_program(
+		".macro m x; .ifc \\x, r0; nop; .endif; .ifnc \\x,r0; stop; .endif; .endm\n"
+		"m r0; m r1; .ifeq 0; fault 1; .endif; .ifne 0; junk; .endif",
+		"nop; stop; fault 1");
+}
+
+TEST(quotes_make_any_name_a_symbol)
+{
+	assert_same_program(
+		".data; .zero 4; \"id\": .zero 4; \"\xc3\xa9 1\": .set \"r0\", 3; .text\n"
+		"lw r0, id, \"id\" + \"r0\"; move r0, \"\xc3\xa9 1\"; .size \"id\", 4",
+		"lw r0, id, 7; move r0, 8; .data; .zero 8");
+}
+
+TEST(directives_of_compilers_are_taken)
+{
+	assert_same_program(
+		"# a comment\n.file \"k.c\"; .hidden f; .type f, %function; f: .cfi_startproc\n"
+		"move r0, 1UL; .p2align 4; .cfi_endproc; .p2align 5,, 8\n"
+		".section .debug_info,\"\",@progbits; .Lunit: .long .Lend - .Lunit; .uleb128 f\n"
+		".previous; stop; .section \".note.GNU-stack\",\"\"; .section own,\"aw\"\n"
+		".float 1.5; .balign 8, 0xaa; .double -2; .local v; .comm v, 8, 4; .ident \"cc\"",
+		"move r0, 1; nop; stop; .data; .zero 8\n"
+		".section .dpu_host; .long 0x3fc00000, 0xaaaaaaaa; .quad 0xc000000000000000");
 }
 
 TEST(spelling_and_line_ends_do_not_matter)

@@ -1,112 +1,44 @@
 // SPDX-License-Identifier: MIT
-/* The directives for data, sections and symbols. Those that steer the assembly are in flow.c. */
+/* The directives for sections, symbols and lines. Those that steer the assembly are in flow.c. */
 #include <inttypes.h>
+#include <stdio.h>
+#include <strings.h>
 
 #include "tools/dpu-as/state.h"
 
-#define MAX_ALIGNMENT_SHIFT 16
-
-struct directive {
-	const char *name;
-	void (*run)(struct dpu_assembly *as, const struct directive *directive);
-	/* What tells apart the directives that share a function. */
-	int variant;
-};
-
-#define DIRECTIVE(function)                           \
-	static void function(struct dpu_assembly *as, \
-			     const struct directive *directive __attribute__((unused)))
-
-/* Hosts are little-endian, as DPUs are. */
-static void emit_integers(struct dpu_assembly *as, struct value value, size_t size, size_t count)
-{
-	s64 number = value.unknown || as->pass == 1 ? 0 : value.number;
-
-	if (size < sizeof(number) && number >> 8 * size && number >> (8 * size - 1) != -1)
-		as_fail(as, "%" PRId64 " does not fit in %zu bits", number, 8 * size);
-	as_emit(as, &number, size, count);
-}
-
-DIRECTIVE(integers)
-{
-	do
-		emit_integers(as, as_expression(as), directive->variant, 1);
-	while (as_accept(as, ','));
-}
-
-DIRECTIVE(strings)
-{
-	do {
-		size_t size;
-		const char *string = as_string(as, &size);
-
-		as_emit(as, string, size + directive->variant, 1);
-	} while (as_accept(as, ','));
-}
-
-static struct value optional_filler(struct dpu_assembly *as)
-{
-	return as_accept(as, ',') ? as_expression(as) : (struct value){};
-}
-
-DIRECTIVE(space)
-{
-	size_t size = as_constant(as, "the size", 0, U32_MAX);
-
-	emit_integers(as, optional_filler(as), 1, size);
-}
-
-DIRECTIVE(fill)
-{
-	size_t count = as_constant(as, "the count", 0, U32_MAX);
-	size_t size = as_accept(as, ',') ? as_constant(as, "the size", 1, sizeof(u64)) : 1;
-
-	emit_integers(as, optional_filler(as), size, count);
-}
-
-DIRECTIVE(include_binary)
-{
-	const struct file *file = as_included_file(as);
-
-	as_emit(as, file->data, file->size, 1);
-}
-
-DIRECTIVE(origin)
-{
-	unsigned int unit = as_unit(as->section);
-	u64 offset = as_constant(as, "the offset", as->section->size / unit, DPU_MRAM_SIZE);
-
-	as_emit(as, "", 1, offset * unit - as->section->size);
-}
-
-DIRECTIVE(align)
-{
-	as_align(as, as_constant(as, "the alignment", 1, BIT(MAX_ALIGNMENT_SHIFT)));
-}
-
-DIRECTIVE(align_to_power)
-{
-	as_align(as, BIT(as_constant(as, "the exponent", 0, MAX_ALIGNMENT_SHIFT)));
-}
+#define MAX_COMMON_ALIGNMENT 65536
 
 DIRECTIVE(own_section)
 {
-	as_select_section(as, name_of(directive->name));
+	as_select_section(as, name_of(directive->name), NULL);
 }
 
 DIRECTIVE(section)
 {
-	as_select_section(as, as_peek(as) == '"' ? name_of(as_string(as, NULL)) : as_name(as));
-	/* The name decides the flags and the type, so what is said of them is not read. */
-	if (as_accept(as, ','))
-		as->cursor += strlen(as->cursor);
+	const char *flags = NULL;
+	struct name name;
+
+	if (as_peek(as) == '"') {
+		name = name_of(as_string(as, NULL));
+	} else {
+		name = (struct name){ as->cursor, strcspn(as->cursor, ", \t") };
+		as->cursor += name.length;
+	}
+	if (!name.length)
+		as_expected(as, "the name of a section");
+	/* The type, the group and so on are for a linker that merges or drops sections. */
+	if (as_accept(as, ',')) {
+		flags = as_peek(as) == '"' ? as_string(as, NULL) : NULL;
+		as_skip_rest(as);
+	}
+	as_select_section(as, name, flags);
 }
 
 DIRECTIVE(push_section)
 {
 	if (as->nr_pushed == MAX_NESTING)
 		as_fail(as, "more than %d sections are pushed", MAX_NESTING);
-	as->section_stack[as->nr_pushed++] = as->section;
+	as->piece_stack[as->nr_pushed++] = (struct selection){ as->piece, as->previous_piece };
 	section(as, directive);
 }
 
@@ -114,32 +46,49 @@ DIRECTIVE(pop_section)
 {
 	if (!as->nr_pushed)
 		as_fail(as, ".popsection has no .pushsection");
-	as->section = as->section_stack[--as->nr_pushed];
+	as->piece = as->piece_stack[--as->nr_pushed].piece;
+	as->previous_piece = as->piece_stack[as->nr_pushed].previous;
+}
+
+DIRECTIVE(previous_section)
+{
+	struct piece *piece = as->previous_piece;
+
+	if (!piece)
+		as_fail(as, ".previous has no section to go back to");
+	as->previous_piece = as->piece;
+	as->piece = piece;
 }
 
 DIRECTIVE(set)
 {
-	struct name name = as_name(as);
+	struct name name = as_symbol_name(as);
 
 	as_expect(as, ',');
 	as_assign(as, name, as_expression(as));
 }
 
-/* Reads the name of a symbol that must be defined somewhere. */
+/* A file that is linked with others may declare what it never uses. Otherwise that is a typo. */
 static struct symbol *described_symbol(struct dpu_assembly *as)
 {
-	struct symbol *symbol = as_symbol(as, as_name(as));
+	struct symbol *symbol = as_symbol(as, as_symbol_name(as));
 
-	if (as->pass > 1 && !symbol->pass)
+	if (as->pass > 1 && !symbol->pass && symbol->binding != STB_WEAK && !as->input->gnu &&
+	    !as_resolve(as, as->unit, symbol->name))
 		as_fail(as, "'%s' is not defined", symbol->name.text);
 	return symbol;
 }
 
 DIRECTIVE(binding)
 {
-	do
-		described_symbol(as)->binding = directive->variant;
-	while (as_accept(as, ','));
+	do {
+		struct symbol *symbol = described_symbol(as);
+
+		/* A symbol that is declared both global and weak is weak. */
+		if (symbol->binding != STB_WEAK || directive->variant != STB_GLOBAL)
+			symbol->binding = directive->variant;
+		symbol->has_binding = true;
+	} while (as_accept(as, ','));
 }
 
 DIRECTIVE(symbol_type)
@@ -153,7 +102,8 @@ DIRECTIVE(symbol_type)
 	struct name name;
 
 	as_expect(as, ',');
-	as_expect(as, '@');
+	if (!as_accept(as, '%'))
+		as_expect(as, '@');
 	name = as_name(as);
 	symbol->has_type = true;
 	for (symbol->type = 0; symbol->type < ARRAY_SIZE(types); symbol->type++)
@@ -165,18 +115,90 @@ DIRECTIVE(symbol_type)
 DIRECTIVE(symbol_size)
 {
 	struct symbol *symbol = described_symbol(as);
-	const struct section *place;
+	const struct piece *piece = symbol->value.piece;
 	struct value size;
 
 	as_expect(as, ',');
 	size = as_expression(as);
 	symbol->has_size = true;
-	if (as->pass == 1 || size.unknown)
+	if (as->pass == 1 || size.unknown || !symbol->pass)
 		return;
 	if (size.number < 0 || size.number > DPU_MRAM_SIZE)
 		as_fail(as, "%" PRId64 " cannot be the size of a symbol", size.number);
-	place = as_symbol_value(as, symbol->name).section;
-	symbol->size = size.number * (place ? as_unit(place) : 1);
+	as->incomplete |= symbol->value.unknown;
+	symbol->size = size.number * (piece ? as_unit(piece->section) : 1);
+}
+
+/* NAME, SIZE[, ALIGNMENT]: a variable of zeros, which several units may define. */
+DIRECTIVE(common)
+{
+	struct selection selection = { as->piece, as->previous_piece };
+	struct name name = as_symbol_name(as);
+	u32 size, alignment = DPU_MRAM_ALIGN;
+	struct symbol *symbol;
+
+	as_expect(as, ',');
+	size = as_constant(as, "the size", 0, U32_MAX);
+	if (as_accept(as, ','))
+		alignment = as_constant(as, "the alignment", 1, MAX_COMMON_ALIGNMENT);
+
+	as_select_section(as, name_of(".bss.common"), NULL);
+	as_align(as, alignment, 0, U32_MAX);
+	symbol = as_define_label(as, name);
+	as_emit(as, "", 1, size);
+	symbol->is_common = true;
+	if (!symbol->has_binding)
+		symbol->binding = directive->variant;
+	as->piece = selection.piece;
+	as->previous_piece = selection.previous;
+}
+
+DIRECTIVE(purge_macro)
+{
+	struct symbol *symbol = as_symbol(as, as_name(as));
+
+	if (!symbol->macro)
+		as_fail(as, "there is no macro '%s'", symbol->name.text);
+	symbol->macro = NULL;
+}
+
+/* Reads the number of a file. It is a name that no symbol has. */
+static struct symbol *numbered_file(struct dpu_assembly *as)
+{
+	char number[16];
+
+	sprintf(number, "%u", (u32)as_constant(as, "the file's number", 0, U32_MAX));
+	return as_symbol(as, name_of(number));
+}
+
+/* "NAME", or NUMBER ["DIRECTORY"] "NAME" and perhaps a checksum. */
+DIRECTIVE(file)
+{
+	struct symbol *entry = as_peek(as) == '"' ? NULL : numbered_file(as);
+	const char *path = as_string(as, NULL);
+
+	as->has_location = true;
+	if (as_peek(as) == '"') {
+		const char *name = as_string(as, NULL);
+
+		path = *name == '/' || !*path || !strcmp(path, ".") ?
+			       name :
+			       as_print(as, "%s/%s", path, name);
+	}
+	if (entry)
+		entry->file = as_named_file(as, path);
+	as_skip_rest(as);
+}
+
+/* FILE LINE, then a column and flags that the line table does not keep. */
+DIRECTIVE(location)
+{
+	const struct symbol *entry = numbered_file(as);
+
+	if (!entry->file)
+		as_fail(as, "no .file has the number %s", entry->name.text);
+	as->location = (struct place){ entry->file, as_constant(as, "the line", 0, INT32_MAX) };
+	as_skip_rest(as);
 }
 
 DIRECTIVE(user_error)
@@ -184,38 +206,56 @@ DIRECTIVE(user_error)
 	as_fail(as, "%s", as_string(as, NULL));
 }
 
+DIRECTIVE(user_warning)
+{
+	as_warn_at(as, as_outer_place(as), "%s", as_string(as, NULL));
+}
+
+/* For unwinders and dynamic linkers, which a DPU does not have. */
+DIRECTIVE(ignore)
+{
+	as_skip_rest(as);
+}
+
 /* clang-format off */
 static const struct directive directives[] = {
-	{ ".byte", integers, 1 },
-	{ ".short", integers, 2 }, { ".half", integers, 2 }, { ".2byte", integers, 2 },
-	{ ".long", integers, 4 }, { ".word", integers, 4 }, { ".4byte", integers, 4 },
-	{ ".quad", integers, 8 }, { ".8byte", integers, 8 },
-	{ ".ascii", strings, 0 }, { ".asciz", strings, 1 }, { ".string", strings, 1 },
-	{ ".zero", space, 0 }, { ".space", space, 0 }, { ".skip", space, 0 },
-	{ ".fill", fill, 0 },
-	{ ".incbin", include_binary, 0 },
-	{ ".org", origin, 0 },
-	{ ".align", align, 0 }, { ".balign", align, 0 }, { ".p2align", align_to_power, 0 },
+	{ ".loc", location, 0 }, { ".file", file, 0 },
 	{ ".text", own_section, 0 }, { ".data", own_section, 0 }, { ".bss", own_section, 0 },
-	{ ".section", section, 0 },
+	{ ".section", section, 0 }, { ".previous", previous_section, 0 },
 	{ ".pushsection", push_section, 0 }, { ".popsection", pop_section, 0 },
 	{ ".set", set, 0 }, { ".equ", set, 0 },
 	{ ".globl", binding, STB_GLOBAL }, { ".global", binding, STB_GLOBAL },
-	{ ".weak", binding, STB_WEAK },
+	{ ".weak", binding, STB_WEAK }, { ".local", binding, STB_LOCAL },
+	{ ".comm", common, STB_GLOBAL }, { ".lcomm", common, STB_LOCAL },
 	{ ".type", symbol_type, 0 },
 	{ ".size", symbol_size, 0 },
-	{ ".error", user_error, 0 },
+	{ ".purgem", purge_macro, 0 },
+	{ ".error", user_error, 0 }, { ".warning", user_warning, 0 },
+	{ ".hidden", ignore, 0 }, { ".protected", ignore, 0 }, { ".internal", ignore, 0 },
+	{ ".extern", ignore, 0 }, { ".ident", ignore, 0 },
+	{ ".addrsig", ignore, 0 }, { ".addrsig_sym", ignore, 0 },
+	{},
 };
 
 /* clang-format on */
 
+static const struct directive *find(const struct directive *table, struct name name)
+{
+	for (; table->name; table++)
+		if (as_name_is(name, table->name))
+			return table;
+	return NULL;
+}
+
 void as_directive(struct dpu_assembly *as, struct name name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(directives); i++) {
-		if (as_name_is(name, directives[i].name)) {
-			directives[i].run(as, &directives[i]);
-			return;
-		}
-	}
-	as_fail(as, "unknown directive '%.*s'", name.length, name.text);
+	const struct directive *data = find(as_data_directives, name);
+	const struct directive *directive = data ?: find(directives, name);
+
+	if (!strncasecmp(name.text, ".cfi_", strlen(".cfi_")) || (data && !as->piece->section))
+		as_skip_rest(as);
+	else if (directive)
+		directive->run(as, directive);
+	else
+		as_fail(as, "unknown directive '%.*s'", name.length, name.text);
 }

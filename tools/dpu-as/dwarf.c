@@ -104,7 +104,8 @@ static void write_line_header(struct dpu_assembly *as)
 	/* No directories; files with no directory, time or size. */
 	PUT_BYTES(as, 0);
 	for (unsigned int i = 0; i < as->nr_files; i++) {
-		put_string(as, as->files[i].path);
+		/* An empty name would end the list. */
+		put_string(as, *as->files[i].path ? as->files[i].path : "-");
 		PUT_BYTES(as, 0, 0, 0);
 	}
 	PUT_BYTES(as, 0);
@@ -114,6 +115,7 @@ static void write_line_header(struct dpu_assembly *as)
 static void write_lines(struct dpu_assembly *as)
 {
 	size_t unit = begin_length(as);
+	const u64 *words = (const u64 *)as->images[DPU_AS_IRAM].bytes;
 	s64 line = 1;
 
 	put(as, DWARF_VERSION, 2);
@@ -121,15 +123,16 @@ static void write_lines(struct dpu_assembly *as)
 	PUT_BYTES(as, 0, 1 + ADDRESS_SIZE, DW_LNE_set_address);
 	put(as, DPU_IRAM_BASE, ADDRESS_SIZE);
 	for (size_t pc = 0; pc < as->images[DPU_AS_IRAM].size / DPU_INSTRUCTION_SIZE; pc++) {
-		const struct statement *statement = as->lines[pc];
+		struct place place = as->lines[pc];
 
-		if (statement) {
+		/* A row holds until the next, so an instruction with no line gets line 0. */
+		if (words[pc]) {
 			PUT_BYTES(as, DW_LNS_set_file);
-			put_leb128(as, statement->file - as->files + 1);
+			put_leb128(as, place.file ? place.file - as->files + 1 : 1);
 			PUT_BYTES(as, DW_LNS_advance_line);
-			put_leb128(as, statement->line - line);
+			put_leb128(as, place.line - line);
 			PUT_BYTES(as, DW_LNS_copy);
-			line = statement->line;
+			line = place.line;
 		}
 		PUT_BYTES(as, DW_LNS_advance_pc, 1);
 	}

@@ -37,18 +37,26 @@ static Elf32_Shdr *add_section(struct plan *plan, const char *name, u32 type, st
 }
 
 /* Other constants are the source's own business. */
-static bool is_listed(const struct symbol *symbol)
+static bool is_listed(const struct dpu_assembly *as, const struct symbol *symbol)
 {
-	return symbol->pass && !as_is_private(symbol) &&
-	       (symbol->value.section || symbol->binding != STB_LOCAL);
+	if (!symbol->pass || as_is_private(symbol))
+		return false;
+	if (symbol->binding == STB_LOCAL)
+		return symbol->value.piece;
+	return as_resolve(as, SHARED_UNIT, symbol->name) == symbol;
+}
+
+static const struct section *section_of(const struct symbol *symbol)
+{
+	return symbol->value.piece ? symbol->value.piece->section : NULL;
 }
 
 static bool is_used(const struct dpu_assembly *as, const struct section *section)
 {
 	for (const struct symbol *symbol = as->symbols; symbol; symbol = symbol->next)
-		if (is_listed(symbol) && symbol->value.section == section)
+		if (section_of(symbol) == section && is_listed(as, symbol))
 			return true;
-	return section->size || section->kind->memory == DPU_AS_IRAM;
+	return section->extent.measured_size || is_code(section);
 }
 
 static void plan_memories(struct dpu_assembly *as, struct plan *plan)
@@ -56,7 +64,7 @@ static void plan_memories(struct dpu_assembly *as, struct plan *plan)
 	for (int i = 0; i < NR_SECTIONS; i++) {
 		const struct section *section = &as->sections[i];
 		const struct section_kind *kind = section->kind;
-		struct image image = { as->images[kind->memory].bytes + section->base,
+		struct image image = { as->images[kind->memory].bytes + section->extent.base,
 				       as_padded_size(section) };
 		Elf32_Shdr *header;
 
@@ -65,8 +73,8 @@ static void plan_memories(struct dpu_assembly *as, struct plan *plan)
 		plan->index[i] = plan->count;
 		header = add_section(plan, kind->name, kind->loaded ? SHT_PROGBITS : SHT_NOBITS,
 				     image);
-		header->sh_addr = memory_bases[kind->memory] + section->base;
-		header->sh_addralign = section->alignment;
+		header->sh_addr = memory_bases[kind->memory] + section->extent.base;
+		header->sh_addralign = section->extent.alignment;
 		header->sh_flags = SHF_ALLOC |
 				   (kind->memory == DPU_AS_IRAM ? SHF_EXECINSTR : SHF_WRITE);
 	}
@@ -75,7 +83,7 @@ static void plan_memories(struct dpu_assembly *as, struct plan *plan)
 static Elf32_Sym elf_symbol(const struct dpu_assembly *as, const struct plan *plan,
 			    const struct symbol *symbol)
 {
-	const struct section *section = symbol->value.section;
+	const struct section *section = section_of(symbol);
 	Elf32_Sym entry = {
 		.st_value = symbol->value.number,
 		.st_size = symbol->size,
@@ -100,7 +108,7 @@ static void list_symbols(struct dpu_assembly *as, const struct plan *plan, bool 
 		bool is_local = symbol->binding == STB_LOCAL;
 		Elf32_Sym entry;
 
-		if (!is_listed(symbol))
+		if (!is_listed(as, symbol))
 			continue;
 		entry = elf_symbol(as, plan, symbol);
 		entry.st_name = name;
@@ -128,7 +136,7 @@ static void plan_symbols(struct dpu_assembly *as, struct plan *plan)
 
 	obstack_1grow(&as->arena, '\0');
 	for (const struct symbol *symbol = as->symbols; symbol; symbol = symbol->next)
-		if (is_listed(symbol))
+		if (is_listed(as, symbol))
 			obstack_grow0(&as->arena, symbol->name.text, symbol->name.length);
 	add_section(plan, ".strtab", SHT_STRTAB, as_finish_image(as));
 }

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* Expressions: C's operators and precedence, in 64 bits that wrap. */
+/*
+ * Expressions: C's operators, in 64 bits that wrap. GNU as gives them another precedence, makes a
+ * true comparison -1, and shifts zeros in from the left.
+ */
 #include <ctype.h>
 #include <inttypes.h>
 
@@ -9,17 +12,30 @@
 
 struct infix {
 	char text[3];
-	u8 precedence;
+	/* In C, and in GNU as. */
+	u8 precedence[2];
 };
 
 /* An operator comes before those that it starts with. */
 static const struct infix infixes[] = {
-	{ "||", 1 }, { "&&", 2 }, { "==", 6 }, { "!=", 6 }, { "<=", 7 }, { ">=", 7 },
-	{ "<<", 8 }, { ">>", 8 }, { "|", 3 },  { "^", 4 },  { "&", 5 },	 { "<", 7 },
-	{ ">", 7 },  { "+", 9 },  { "-", 9 },  { "*", 10 }, { "/", 10 }, { "%", 10 },
+	{ "||", { 1, 1 } }, { "&&", { 2, 2 } }, { "==", { 6, 3 } }, { "!=", { 6, 3 } },
+	{ "<=", { 7, 3 } }, { ">=", { 7, 3 } }, { "<<", { 8, 6 } }, { ">>", { 8, 6 } },
+	{ "|", { 3, 5 } },  { "^", { 4, 5 } },	{ "&", { 5, 5 } },  { "<", { 7, 3 } },
+	{ ">", { 7, 3 } },  { "+", { 9, 4 } },	{ "-", { 9, 4 } },  { "*", { 10, 6 } },
+	{ "/", { 10, 6 } }, { "%", { 10, 6 } },
 };
 
-static struct value parse_infix(struct dpu_assembly *as, unsigned int least_precedence);
+#define GNU_COMPARISON 3
+
+struct reading {
+	struct dpu_assembly *as;
+	bool gnu;
+	/* This is only to compare with the real one, so arithmetic that fails is no error. */
+	bool is_trial;
+	bool has_infix;
+};
+
+static struct value parse_infix(struct reading *reading, unsigned int least_precedence);
 
 /* Also 1b and 1f, the nearest numeric label backwards and forwards. */
 static struct value parse_number(struct dpu_assembly *as)
@@ -37,7 +53,8 @@ static struct value parse_number(struct dpu_assembly *as)
 
 	errno = 0;
 	number = binary ? strtoull(start + 2, &end, 2) : strtoull(start, &end, 0);
-	if (end != as->cursor || errno)
+	/* Headers that are shared with C write 1U or 1UL. */
+	if (end + strspn(end, "uUlL") != as->cursor || errno)
 		as_fail(as, "'%.*s' %s", (int)(as->cursor - start), start,
 			errno ? "does not fit in 64 bits" : "is not a number");
 	return (struct value){ .number = number };
@@ -47,18 +64,19 @@ static struct value parse_number(struct dpu_assembly *as)
 static struct value as_number(const struct dpu_assembly *as, struct value value)
 {
 	return (struct value){ .number = value.number,
-			       .unknown = value.unknown || (value.section && as->pass == 1) };
+			       .unknown = value.unknown || (value.piece && as->pass == 1) };
 }
 
-static struct value parse_operand(struct dpu_assembly *as)
+static struct value parse_operand(struct reading *reading)
 {
+	struct dpu_assembly *as = reading->as;
 	struct value value = {};
 	char c = as_peek(as);
 
 	if (isdigit((u8)c))
 		return parse_number(as);
-	if (as_name_length(as->cursor)) {
-		struct name name = as_name(as);
+	if (as_name_length(as->cursor) || c == '"') {
+		struct name name = as_symbol_name(as);
 
 		return as_name_is(name, ".") ? as_here(as) : as_symbol_value(as, name);
 	}
@@ -68,13 +86,13 @@ static struct value parse_operand(struct dpu_assembly *as)
 	as->cursor++;
 	as_enter(as);
 	if (c == '(') {
-		value = as_expression(as);
+		value = parse_infix(reading, 0);
 		as_expect(as, ')');
 	} else if (c == '\'') {
 		value.number = as_character(as);
 		as_expect(as, '\'');
 	} else {
-		value = as_number(as, parse_operand(as));
+		value = as_number(as, parse_operand(reading));
 		if (c == '!')
 			value.number = !value.number;
 		else if (c != '+')
@@ -84,23 +102,26 @@ static struct value parse_operand(struct dpu_assembly *as)
 	return value;
 }
 
-static s64 divide(struct dpu_assembly *as, s64 a, s64 b, bool remainder)
+static s64 divide(const struct reading *reading, s64 a, s64 b, bool remainder)
 {
-	if (!b)
-		as_fail(as, "division by zero");
-	if (b == -1)
+	if (!b && !reading->is_trial)
+		as_fail(reading->as, "division by zero");
+	if (b == -1 || !b)
 		return remainder ? 0 : -(u64)a;
 	return remainder ? a % b : a / b;
 }
 
-static s64 shift_by(struct dpu_assembly *as, s64 a, s64 count, bool left)
+static s64 shift_by(const struct reading *reading, s64 a, s64 count, bool left)
 {
-	if (count < 0 || count > 63)
-		as_fail(as, "a shift by %" PRId64 " is outside 0 to 63", count);
-	return left ? (s64)((u64)a << count) : a >> count;
+	if ((count < 0 || count > 63) && !reading->is_trial)
+		as_fail(reading->as, "a shift by %" PRId64 " is outside 0 to 63", count);
+	count &= 63;
+	if (left)
+		return (u64)a << count;
+	return reading->gnu ? (s64)((u64)a >> count) : a >> count;
 }
 
-static s64 compute(struct dpu_assembly *as, const char *text, s64 a, s64 b)
+static s64 compute(const struct reading *reading, const char *text, s64 a, s64 b)
 {
 	switch (PAIR(text[0], text[1])) {
 	case PAIR('|', '|'):
@@ -133,28 +154,33 @@ static s64 compute(struct dpu_assembly *as, const char *text, s64 a, s64 b)
 		return (u64)a * b;
 	case '/':
 	case '%':
-		return divide(as, a, b, text[0] == '%');
+		return divide(reading, a, b, text[0] == '%');
 	default:
-		return shift_by(as, a, b, text[0] == '<');
+		return shift_by(reading, a, b, text[0] == '<');
 	}
 }
 
-static struct value combine(struct dpu_assembly *as, const char *text, struct value a,
-			    struct value b)
+static struct value combine(const struct reading *reading, const struct infix *infix,
+			    struct value a, struct value b)
 {
+	bool one_extent = a.piece && b.piece && a.piece->extent == b.piece->extent;
+	const char *text = infix->text;
 	struct value result = {};
 
-	if (text[0] == '+' && !(a.section && b.section)) {
-		result.section = a.section ?: b.section;
-	} else if (text[0] == '-' && (!b.section || a.section == b.section)) {
-		result.section = b.section ? NULL : a.section;
-	} else {
-		a = as_number(as, a);
-		b = as_number(as, b);
+	if (one_extent && !reading->is_trial)
+		as_note_distance(reading->as, a, b);
+	if (text[0] == '+' && !(a.piece && b.piece)) {
+		result = a.piece ? a : b;
+	} else if (text[0] == '-' && !b.piece) {
+		result = a;
+	} else if (text[0] != '-' || !one_extent) {
+		a = as_number(reading->as, a);
+		b = as_number(reading->as, b);
 	}
 	result.unknown = a.unknown || b.unknown;
-	if (!result.unknown)
-		result.number = compute(as, text, a.number, b.number);
+	result.number = result.unknown ? 0 : compute(reading, text, a.number, b.number);
+	if (reading->gnu && infix->precedence[true] == GNU_COMPARISON)
+		result.number = -result.number;
 	return result;
 }
 
@@ -167,37 +193,68 @@ static const struct infix *next_infix(struct dpu_assembly *as)
 	return NULL;
 }
 
-static struct value parse_infix(struct dpu_assembly *as, unsigned int least_precedence)
+static struct value parse_infix(struct reading *reading, unsigned int least_precedence)
 {
-	struct value value = parse_operand(as);
+	struct value value = parse_operand(reading);
 	const struct infix *infix;
 
-	while ((infix = next_infix(as)) && infix->precedence >= least_precedence) {
-		as->cursor += strlen(infix->text);
-		value = combine(as, infix->text, value, parse_infix(as, infix->precedence + 1));
+	while ((infix = next_infix(reading->as)) &&
+	       infix->precedence[reading->gnu] >= least_precedence) {
+		reading->as->cursor += strlen(infix->text);
+		reading->has_infix = true;
+		value = combine(reading, infix, value,
+				parse_infix(reading, infix->precedence[reading->gnu] + 1));
 	}
+	return value;
+}
+
+/* Warns if GNU as would get another value, or with @as_truth would take the other branch. */
+static struct value evaluate(struct dpu_assembly *as, bool as_truth)
+{
+	struct reading reading = { .as = as, .gnu = as->input->gnu };
+	const char *start = as_peek(as) ? as->cursor : "";
+	struct value value = parse_infix(&reading, 0), other;
+
+	if (reading.gnu || !reading.has_infix || value.unknown || as->pass == 1)
+		return value;
+	as->cursor = start;
+	other = parse_infix(&(struct reading){ .as = as, .gnu = true, .is_trial = true }, 0);
+	if (as_truth ? !other.number != !value.number : other.number != value.number)
+		as_warn_at(as, as->statement->place,
+			   "'%.*s' is %" PRId64 " here, as in C, but %" PRId64 " %s",
+			   (int)(as->cursor - start), start, value.number, other.number,
+			   "to the vendor's assembler and with --gnu");
 	return value;
 }
 
 struct value as_expression(struct dpu_assembly *as)
 {
-	return parse_infix(as, 0);
+	return evaluate(as, false);
 }
 
-s64 as_constant(struct dpu_assembly *as, const char *what, s64 least, s64 greatest)
+static s64 constant(struct dpu_assembly *as, const char *what, bool as_truth)
 {
-	const char *start;
-	struct value value;
+	const char *start = as_peek(as) ? as->cursor : "";
+	struct value value = as_number(as, evaluate(as, as_truth));
 
-	as_peek(as);
-	start = as->cursor;
-	value = as_number(as, as_expression(as));
 	if (value.unknown)
 		as_fail(as,
 			"%s must be constant, but '%.*s' uses an address or a symbol not yet defined",
 			what, (int)(as->cursor - start), start);
-	if (value.number < least || value.number > greatest)
-		as_fail(as, "%s is %" PRId64 ", which is outside %" PRId64 " to %" PRId64, what,
-			value.number, least, greatest);
 	return value.number;
+}
+
+s64 as_constant(struct dpu_assembly *as, const char *what, s64 least, s64 greatest)
+{
+	s64 number = constant(as, what, false);
+
+	if (number < least || number > greatest)
+		as_fail(as, "%s is %" PRId64 ", which is outside %" PRId64 " to %" PRId64, what,
+			number, least, greatest);
+	return number;
+}
+
+bool as_condition(struct dpu_assembly *as)
+{
+	return constant(as, "the condition", true);
 }

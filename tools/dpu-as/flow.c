@@ -13,6 +13,10 @@ enum keyword {
 	IFNDEF,
 	IFB,
 	IFNB,
+	IFEQ,
+	IFNE,
+	IFC,
+	IFNC,
 	ELSEIF,
 	ELSE,
 	ENDIF,
@@ -32,7 +36,9 @@ static const struct {
 } keywords[] = {
 	[IF] = { ".if", ENDIF, true },	       [IFDEF] = { ".ifdef", ENDIF, true },
 	[IFNDEF] = { ".ifndef", ENDIF, true }, [IFB] = { ".ifb", ENDIF, true },
-	[IFNB] = { ".ifnb", ENDIF, true },     [ELSEIF] = { ".elseif", ENDIF, false },
+	[IFNB] = { ".ifnb", ENDIF, true },     [IFEQ] = { ".ifeq", ENDIF, true },
+	[IFNE] = { ".ifne", ENDIF, true },     [IFC] = { ".ifc", ENDIF, true },
+	[IFNC] = { ".ifnc", ENDIF, true },     [ELSEIF] = { ".elseif", ENDIF, false },
 	[ELSE] = { ".else", ENDIF, false },    [ENDIF] = { ".endif", ENDIF, false },
 	[REPT] = { ".rept", ENDR, true },      [IRP] = { ".irp", ENDR, true },
 	[ENDR] = { ".endr", ENDR, false },     [MACRO] = { ".macro", ENDM, true },
@@ -94,9 +100,12 @@ static bool condition_holds(struct dpu_assembly *as, enum keyword keyword)
 	if (keyword == IFB || keyword == IFNB)
 		return !as_peek(as) == (keyword == IFB);
 	if (keyword == IFDEF || keyword == IFNDEF)
-		holds = as_is_defined(as, as_name(as)) == (keyword == IFDEF);
+		holds = as_is_defined(as, as_peek(as) == '"' ? as_symbol_name(as) : as_name(as)) ==
+			(keyword == IFDEF);
+	else if (keyword == IFC || keyword == IFNC)
+		holds = as_arguments_match(as) == (keyword == IFC);
 	else if (keyword != ELSE)
-		holds = as_constant(as, "the condition", INT64_MIN, INT64_MAX);
+		holds = as_condition(as) != (keyword == IFEQ);
 	as_expect_end(as);
 	return holds;
 }
@@ -183,14 +192,18 @@ static void run_simple(struct dpu_assembly *as)
 		include(as);
 		return;
 	}
-	if (as_accept(as, '='))
+	if (as_peek(as) == '=') {
+		as->cursor = name.text;
+		name = as_symbol_name(as);
+		as_expect(as, '=');
 		as_assign(as, name, as_expression(as));
-	else if (as_call_macro(as, name))
+	} else if (as_call_macro(as, name)) {
 		return;
-	else if (name.text[0] == '.')
+	} else if (name.text[0] == '.') {
 		as_directive(as, name);
-	else
+	} else {
 		as_instruction(as, name);
+	}
 	as_expect_end(as);
 }
 
@@ -208,7 +221,7 @@ void as_run(struct dpu_assembly *as, struct block block)
 			/* A macro's empty argument was all that it held. */
 			continue;
 		} else if (statement->is_label) {
-			as_define_label(as, statement->text);
+			as_label(as);
 		} else {
 			run_simple(as);
 		}

@@ -9,7 +9,6 @@ static bool parse_keyword(struct dpu_assembly *as, struct dpu_operand *operand)
 {
 	bool marked = as_accept(as, '?');
 	struct name name = { as->cursor, *as->cursor == '!' };
-	const struct symbol *symbol;
 
 	name.length += as_name_length(name.text + name.length);
 	as->cursor += name.length;
@@ -22,27 +21,48 @@ static bool parse_keyword(struct dpu_assembly *as, struct dpu_operand *operand)
 		return false;
 	}
 
-	symbol = as_find_symbol(as, name);
-	operand->is_symbol = !marked && symbol && symbol->pass;
+	operand->is_symbol = !marked && operand->kind == DPU_OPERAND_CONDITION &&
+			     as_resolve(as, as->unit, name);
 	return true;
 }
 
-/* Returns whether the operand's value is known. */
-static bool parse_operand(struct dpu_assembly *as, struct dpu_operand *operand)
+/* Returns the value of a number, and an empty one for anything else. */
+static struct value parse_operand(struct dpu_assembly *as, struct dpu_operand *operand)
 {
 	const char *start = as->cursor;
 	bool is_keyword = parse_keyword(as, operand);
 	struct value value;
 
 	if (is_keyword && !operand->is_symbol)
-		return true;
+		return (struct value){};
 	as->cursor = start;
 	value = as_expression(as);
 	if (is_keyword)
 		operand->symbol_value = value.number;
 	else
 		*operand = (struct dpu_operand){ .value = value.number };
-	return !value.unknown;
+	return value;
+}
+
+static bool is_jump(u64 word)
+{
+	struct dpu_instruction instruction;
+
+	return dpu_decode(word, &instruction) &&
+	       (instruction.action == DPU_ACTION_JUMP ||
+		(instruction.opcode == DPU_OP_CALL && instruction.ra == DPU_REG_ZERO));
+}
+
+static void check_section(struct dpu_assembly *as)
+{
+	const struct section *section = as->piece->section;
+
+	if (!section)
+		as_fail(as, "this section is left out of the executable: is .text missing?");
+	/* From MRAM, ldmai can bring it to IRAM. */
+	if (as->pass > 1 && section->kind->memory == DPU_AS_WRAM)
+		as_fail(as, "an instruction cannot go in %s: is .text missing?",
+			section->kind->name);
 }
 
 void as_instruction(struct dpu_assembly *as, struct name mnemonic)
@@ -50,6 +70,7 @@ void as_instruction(struct dpu_assembly *as, struct name mnemonic)
 	char error[DPU_ENCODE_ERROR_SIZE];
 	struct dpu_statement statement = {};
 	bool known = as->pass > 1;
+	struct value last = {};
 	u64 word = 0;
 
 	if (mnemonic.length >= DPU_MNEMONIC_SIZE)
@@ -60,15 +81,15 @@ void as_instruction(struct dpu_assembly *as, struct name mnemonic)
 	while (statement.nr_operands ? as_accept(as, ',') : as_peek(as)) {
 		if (statement.nr_operands == DPU_MAX_OPERANDS)
 			as_fail(as, "no instruction has more than %d operands", DPU_MAX_OPERANDS);
-		known &= parse_operand(as, &statement.operands[statement.nr_operands++]);
+		last = parse_operand(as, &statement.operands[statement.nr_operands++]);
+		known &= !last.unknown;
 	}
 	if (as_peek(as))
 		as_expected(as, "a comma");
 	if (known && !dpu_encode(&statement, &word, error))
 		as_fail(as, "%s", error);
-	/* From MRAM, ldmai can bring it to IRAM. */
-	if (known && as->section->kind->memory == DPU_AS_WRAM)
-		as_fail(as, "an instruction cannot go in %s: is .text missing?",
-			as->section->kind->name);
+	check_section(as);
+	if (last.number && !last.piece && as->piece->section->in_source_order && is_jump(word))
+		as_note_fixed_offset(as);
 	as_emit(as, &word, sizeof(word), 1);
 }

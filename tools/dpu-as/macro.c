@@ -10,6 +10,7 @@
 struct parameter {
 	struct name name;
 	struct name fallback;
+	bool required;
 };
 
 struct macro {
@@ -26,24 +27,64 @@ struct binding {
 	struct name argument;
 };
 
-/* Up to a comma outside quotes and parentheses, or with @rest to the end. It may be empty. */
-static struct name read_argument(struct dpu_assembly *as, bool rest)
+enum argument_end {
+	AT_END,
+	AT_COMMA,
+	/* To GNU as, a blank separates arguments too, unless it is next to an operator. */
+	AT_GAP,
+};
+
+static bool is_gap(const char *text)
+{
+	static const char operators[] = "+-*/%&|^~!<>=,";
+
+	return isblank((u8)*text) && !isblank((u8)text[-1]) && !strchr(operators, text[-1]) &&
+	       !strchr(operators, text[strspn(text, " \t")]);
+}
+
+/* Quotes and parentheses hide what is in them. */
+static const char *find_end(const char *text, enum argument_end end)
+{
+	int depth = 0;
+
+	while (*text && (depth > 0 ||
+			 !((end >= AT_COMMA && *text == ',') || (end == AT_GAP && is_gap(text))))) {
+		const char *after = strchr("\"'", *text) ? as_skip_quoted(text) : NULL;
+
+		depth += (*text == '(') - (*text == ')');
+		text = after ?: text + 1;
+	}
+	return text;
+}
+
+/* It may be empty. */
+static struct name read_argument(struct dpu_assembly *as, enum argument_end end)
 {
 	struct name argument;
-	int depth = 0;
 
 	as_peek(as);
 	argument.text = as->cursor;
-	while (*as->cursor && (*as->cursor != ',' || depth > 0 || rest)) {
-		const char *end = strchr("\"'", *as->cursor) ? as_skip_quoted(as->cursor) : NULL;
-
-		depth += (*as->cursor == '(') - (*as->cursor == ')');
-		as->cursor = end ?: as->cursor + 1;
-	}
+	as->cursor = find_end(argument.text, end);
+	if (end == AT_GAP && isblank((u8)*as->cursor) &&
+	    !as_follows_gnu(as, "end an argument at the blank in it"))
+		as->cursor = find_end(argument.text, AT_COMMA);
 	argument.length = as->cursor - argument.text;
 	while (argument.length && isspace((u8)argument.text[argument.length - 1]))
 		argument.length--;
 	return argument;
+}
+
+static bool names_match(struct name a, struct name b)
+{
+	return a.length == b.length && !memcmp(a.text, b.text, a.length);
+}
+
+bool as_arguments_match(struct dpu_assembly *as)
+{
+	struct name first = read_argument(as, AT_COMMA);
+
+	as_expect(as, ',');
+	return names_match(first, read_argument(as, AT_END));
 }
 
 void as_define_macro(struct dpu_assembly *as, struct block body)
@@ -62,11 +103,16 @@ void as_define_macro(struct dpu_assembly *as, struct block body)
 		as_accept(as, ',');
 		parameter->name = as_name(as);
 		parameter->fallback = name_of("");
-		head.variadic = as_accept(as, ':');
-		if (head.variadic && !as_name_is(as_name(as), "vararg"))
-			as_fail(as, "the only qualifier of a parameter is ':vararg'");
+		if (as_accept(as, ':')) {
+			struct name qualifier = as_name(as);
+
+			head.variadic = as_name_is(qualifier, "vararg");
+			parameter->required = as_name_is(qualifier, "req");
+			if (!head.variadic && !parameter->required)
+				as_fail(as, "a parameter can only be ':req' or ':vararg'");
+		}
 		if (as_accept(as, '='))
-			parameter->fallback = read_argument(as, head.variadic);
+			parameter->fallback = read_argument(as, head.variadic ? AT_END : AT_GAP);
 	}
 	as_expect_end(as);
 
@@ -99,8 +145,7 @@ static const char *expand_escape(struct dpu_assembly *as, const char *text,
 	for (const struct binding *binding = bindings; binding < bindings + count; binding++) {
 		struct name argument = binding->argument;
 
-		if (binding->parameter.length != length ||
-		    memcmp(binding->parameter.text, text + 1, length))
+		if (!names_match(binding->parameter, (struct name){ text + 1, length }))
 			continue;
 		if (in_string && argument.length >= 2 && argument.text[0] == '"')
 			argument = (struct name){ argument.text + 1, argument.length - 2 };
@@ -146,9 +191,64 @@ static void run_with(struct dpu_assembly *as, struct block body, const struct bi
 	as_run(as, (struct block){ copy, copy + length });
 }
 
+/* Reads the NAME= of an argument. Returns that parameter's index, or @next if there is none. */
+static unsigned int named_parameter(struct dpu_assembly *as, const struct macro *macro,
+				    unsigned int next)
+{
+	struct name name = { as->cursor, as_name_length(as->cursor) };
+
+	as->cursor += name.length;
+	if (as_accept(as, '=') && *as->cursor != '=')
+		for (unsigned int i = 0; i < macro->nr_parameters; i++)
+			if (names_match(name, macro->parameters[i].name))
+				return i;
+	as->cursor = name.text;
+	return next;
+}
+
+static unsigned int count_arguments(const char *text)
+{
+	unsigned int count = 1;
+
+	for (; *(text = find_end(text, AT_COMMA)); text++)
+		count++;
+	return count;
+}
+
+static void bind_arguments(struct dpu_assembly *as, const struct symbol *symbol,
+			   struct binding *bindings)
+{
+	const struct macro *macro = symbol->macro;
+	unsigned int count = macro->nr_parameters;
+	/* Where the commas leave no parameter over, a blank cannot separate arguments. */
+	enum argument_end end = count_arguments(as->cursor) < count ? AT_GAP : AT_COMMA;
+
+	for (unsigned int i = 0; as_peek(as); i++) {
+		if (i)
+			as_accept(as, ',');
+		as_peek(as);
+		i = named_parameter(as, macro, i);
+		if (i >= count)
+			as_fail(as, "too many arguments: '%s' takes %u", symbol->name.text, count);
+		bindings[i].argument =
+			read_argument(as, macro->variadic && i + 1 == count ? AT_END : end);
+	}
+	for (unsigned int i = 0; i < count; i++) {
+		const struct parameter *parameter = &macro->parameters[i];
+
+		bindings[i].parameter = parameter->name;
+		if (bindings[i].argument.length)
+			continue;
+		if (parameter->required)
+			as_fail(as, "'%s' needs a value for '%.*s'", symbol->name.text,
+				parameter->name.length, parameter->name.text);
+		bindings[i].argument = parameter->fallback;
+	}
+}
+
 bool as_call_macro(struct dpu_assembly *as, struct name name)
 {
-	const struct symbol *symbol = as_find_symbol(as, name);
+	const struct symbol *symbol = as_find_in_unit(as, as->unit, name);
 	const struct macro *macro = symbol ? symbol->macro : NULL;
 	const struct statement *origin = as->origin;
 	struct binding bindings[MAX_PARAMETERS];
@@ -156,19 +256,8 @@ bool as_call_macro(struct dpu_assembly *as, struct name name)
 	if (!macro || macro->pass != as->pass)
 		return false;
 
-	for (unsigned int i = 0; i < macro->nr_parameters; i++) {
-		struct name argument;
-
-		if (i)
-			as_accept(as, ',');
-		argument = read_argument(as, macro->variadic && i + 1 == macro->nr_parameters);
-		bindings[i].parameter = macro->parameters[i].name;
-		bindings[i].argument = argument.length ? argument : macro->parameters[i].fallback;
-	}
-	if (as_peek(as))
-		as_fail(as, "too many arguments: '%s' takes %u", symbol->name.text,
-			macro->nr_parameters);
-
+	memset(bindings, 0, sizeof(bindings));
+	bind_arguments(as, symbol, bindings);
 	as->origin = origin ?: as->statement;
 	run_with(as, macro->body, bindings, macro->nr_parameters);
 	as->origin = origin;
@@ -180,14 +269,13 @@ void as_repeat_for_each(struct dpu_assembly *as, struct block body)
 	const struct statement *statement = as->statement;
 	struct binding binding = { .parameter = as_name(as) };
 
-	while (as_accept(as, ',') && as_peek(as)) {
+	for (as_accept(as, ','); as_peek(as); as_accept(as, ',')) {
 		const char *rest;
 
-		binding.argument = read_argument(as, false);
+		binding.argument = read_argument(as, AT_GAP);
 		rest = as->cursor;
 		run_with(as, body, &binding, 1);
 		as->statement = statement;
 		as->cursor = rest;
 	}
-	as_expect_end(as);
 }

@@ -17,13 +17,14 @@
 #define RUNTIME_DIR "../share/dpu-stack/include"
 
 static const char usage[] =
-	"Usage: dpu-as [--chip v1A|v1B] [-I DIR]... [-D NAME[=VALUE]]... -o OUTPUT FILE\n"
-	"Assemble FILE (- for standard input) into a DPU executable.\n"
+	"Usage: dpu-as [--chip v1A|v1B] [-I DIR]... [-D NAME[=VALUE]]... -o OUTPUT FILE...\n"
+	"Assemble each FILE (- for standard input), and link them into a DPU executable.\n"
 	"\n"
 	"  -o, --output OUTPUT      the executable to write\n"
 	"      --chip v1A|v1B       the chip that is to run it (default v1A)\n"
 	"  -I, --include DIR        look in DIR for the files of .include and .incbin\n"
 	"  -D, --define NAME=VALUE  define a symbol; VALUE is 1 if left out\n"
+	"      --gnu                read the source as the vendor's assembler and linker do\n"
 	"      --debug-dir DIR      record DIR as the working directory, not its real path\n"
 	"  -h, --help               show this text\n"
 	"      --version            show the version\n";
@@ -51,13 +52,15 @@ static const char *runtime_dir(void)
 
 /* Returns the output's path. Each list has room for all arguments. */
 static const char *parse_arguments(int argc, char **argv, struct dpu_as_input *input,
-				   const char **include_dirs, const char **definitions)
+				   const char **include_dirs, const char **definitions,
+				   struct dpu_as_source *sources)
 {
 	static const struct option options[] = {
 		{ "output", required_argument, NULL, 'o' },
 		{ "chip", required_argument, NULL, 'c' },
 		{ "include", required_argument, NULL, 'I' },
 		{ "define", required_argument, NULL, 'D' },
+		{ "gnu", no_argument, NULL, 'g' },
 		{ "debug-dir", required_argument, NULL, 'd' },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
@@ -80,6 +83,9 @@ static const char *parse_arguments(int argc, char **argv, struct dpu_as_input *i
 		case 'D':
 			*definitions++ = optarg;
 			break;
+		case 'g':
+			input->gnu = true;
+			break;
 		case 'd':
 			input->debug_dir = optarg;
 			break;
@@ -91,12 +97,16 @@ static const char *parse_arguments(int argc, char **argv, struct dpu_as_input *i
 			errx(EXIT_USAGE, "see dpu-as --help");
 		}
 	}
-	if (optind + 1 != argc)
-		errx(EXIT_USAGE, "give exactly one source file; see dpu-as --help");
+	if (optind == argc)
+		errx(EXIT_USAGE, "give a source file; see dpu-as --help");
 	if (!output)
 		errx(EXIT_USAGE, "name the executable with -o; see dpu-as --help");
 	*include_dirs = runtime_dir();
-	input->path = strcmp(argv[optind], "-") ? argv[optind] : "/dev/stdin";
+	for (int i = optind; i < argc; i++)
+		sources[i - optind].path = strcmp(argv[i], "-") ? argv[i] : "/dev/stdin";
+	input->path = sources[0].path;
+	input->others = sources + 1;
+	input->nr_others = argc - optind - 1;
 	return output;
 }
 
@@ -121,6 +131,7 @@ static bool deliver(const struct dpu_assembly *as, const char *path)
 	const void *elf;
 	size_t size;
 
+	fputs(dpu_assembly_warnings(as), stderr);
 	if (dpu_assembly_error(as)) {
 		fputs(dpu_assembly_error(as), stderr);
 		return false;
@@ -140,19 +151,22 @@ int main(int argc, char **argv)
 {
 	const char **include_dirs = calloc(argc + 1, sizeof(*include_dirs));
 	const char **definitions = calloc(argc + 1, sizeof(*definitions));
+	struct dpu_as_source *sources = calloc(argc + 1, sizeof(*sources));
 	struct dpu_as_input input = { .include_dirs = include_dirs, .definitions = definitions };
 	struct dpu_assembly *as;
 	const char *output;
 	bool delivered;
 
-	if (!include_dirs || !definitions)
+	output_end_on_closed_pipe();
+	if (!include_dirs || !definitions || !sources)
 		err(EXIT_FAILURE, NULL);
-	output = parse_arguments(argc, argv, &input, include_dirs, definitions);
+	output = parse_arguments(argc, argv, &input, include_dirs, definitions, sources);
 
 	as = dpu_assemble(&input);
 	delivered = deliver(as, output);
 	dpu_assembly_free(as);
 	free(include_dirs);
 	free(definitions);
+	free(sources);
 	return delivered ? EXIT_SUCCESS : EXIT_FAILURE;
 }

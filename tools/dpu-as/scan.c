@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "isa/syntax.h"
 #include "tools/dpu-as/state.h"
 
 size_t as_name_length(const char *text)
@@ -72,6 +73,11 @@ void as_expect_end(struct dpu_assembly *as)
 		as_expected(as, "the end of the statement");
 }
 
+void as_skip_rest(struct dpu_assembly *as)
+{
+	as->cursor += strlen(as->cursor);
+}
+
 struct name as_name(struct dpu_assembly *as)
 {
 	struct name name;
@@ -81,6 +87,26 @@ struct name as_name(struct dpu_assembly *as)
 	if (!name.length)
 		as_expected(as, "a name");
 	as->cursor += name.length;
+	return name;
+}
+
+struct name as_symbol_name(struct dpu_assembly *as)
+{
+	struct dpu_operand keyword;
+	struct name name;
+	size_t size;
+
+	if (as_peek(as) == '"') {
+		name = name_of(as_string(as, &size));
+		if (!size || size != (size_t)name.length)
+			as_fail(as, "a name cannot be empty, or hold a NUL");
+		return name;
+	}
+	name = as_name(as);
+	if (dpu_parse_keyword(name.text, name.length, &keyword) &&
+	    keyword.kind != DPU_OPERAND_CONDITION)
+		as_fail(as, "'%.*s' is a register; a symbol of that name needs double quotes",
+			name.length, name.text);
 	return name;
 }
 
@@ -110,8 +136,13 @@ u8 as_character(struct dpu_assembly *as)
 		return as->cursor[-1];
 	if (isdigit((u8)*as->cursor))
 		return numeric_escape(as, 8, 3);
-	if (*as->cursor++ == 'x')
+	if (*as->cursor++ == 'x') {
+		size_t digits = strspn(as->cursor, "0123456789abcdefABCDEF");
+
+		if (digits > 2 && as_follows_gnu(as, "read every hexadecimal digit after \\x"))
+			as->cursor += digits - 2;
 		return numeric_escape(as, 16, 2);
+	}
 	letter = strchr(letters, as->cursor[-1]);
 	if (!letter)
 		as_fail(as, "unknown escape '\\%c'", as->cursor[-1]);

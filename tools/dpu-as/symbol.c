@@ -2,75 +2,96 @@
 #include <inttypes.h>
 #include <search.h>
 #include <stdio.h>
+#include <strings.h>
 
-#include "isa/syntax.h"
 #include "tools/dpu-as/state.h"
 
 #define NUMERIC_NAME_SIZE 48
 
-/* The keys of the tree are the names inside the symbols. */
-static int compare_names(const void *left, const void *right)
+static int compare_symbols(const void *left, const void *right)
 {
-	const struct name *a = left, *b = right;
+	const struct symbol *a = left, *b = right;
 
-	return a->length - b->length ?: memcmp(a->text, b->text, a->length);
+	if (a->unit != b->unit)
+		return a->unit < b->unit ? -1 : 1;
+	return a->name.length - b->name.length ?:
+						 memcmp(a->name.text, b->name.text, a->name.length);
 }
 
-struct symbol *as_find_symbol(const struct dpu_assembly *as, struct name name)
+struct symbol *as_find_in_unit(const struct dpu_assembly *as, unsigned int unit, struct name name)
 {
-	struct name **found = tfind(&name, &as->symbol_tree, compare_names);
+	struct symbol key, **found;
 
-	return found ? container_of(*found, struct symbol, name) : NULL;
+	key.unit = unit;
+	key.name = name;
+	found = tfind(&key, &as->symbol_tree, compare_symbols);
+	return found ? *found : NULL;
 }
 
-struct symbol *as_symbol(struct dpu_assembly *as, struct name name)
+struct symbol *as_symbol_in_unit(struct dpu_assembly *as, unsigned int unit, struct name name)
 {
-	struct symbol *symbol = as_find_symbol(as, name);
+	struct symbol *symbol = as_find_in_unit(as, unit, name);
 
 	if (symbol)
 		return symbol;
 	symbol = as_allocate(as, sizeof(*symbol));
 	symbol->name = name_of(obstack_copy0(&as->arena, name.text, name.length));
-	if (!tsearch(&symbol->name, &as->symbol_tree, compare_names))
+	symbol->unit = unit;
+	if (!tsearch(symbol, &as->symbol_tree, compare_symbols))
 		obstack_alloc_failed_handler();
 	*as->last_symbol = symbol;
 	as->last_symbol = &symbol->next;
 	return symbol;
 }
 
+struct symbol *as_symbol(struct dpu_assembly *as, struct name name)
+{
+	return as_symbol_in_unit(as, as->unit, name);
+}
+
+static void leave_to_arena(void *symbol __attribute__((unused)))
+{
+}
+
+void as_forget_symbols(struct dpu_assembly *as)
+{
+	tdestroy(as->symbol_tree, leave_to_arena);
+	as->symbol_tree = NULL;
+	as->symbols = NULL;
+	as->last_symbol = &as->symbols;
+}
+
 bool as_is_defined(const struct dpu_assembly *as, struct name name)
 {
-	const struct symbol *symbol = as_find_symbol(as, name);
+	const struct symbol *symbol = as_find_in_unit(as, as->unit, name);
 
 	return symbol && symbol->pass == as->pass;
 }
 
-static void refuse_register(struct dpu_assembly *as, struct name name)
+static struct value undefined_value(struct dpu_assembly *as, struct name name)
 {
-	struct dpu_operand keyword;
+	const struct symbol *declared = as_find_in_unit(as, as->unit, name);
 
-	if (dpu_parse_keyword(name.text, name.length, &keyword) &&
-	    keyword.kind != DPU_OPERAND_CONDITION)
-		as_fail(as, "'%.*s' is a register, and cannot be a symbol", name.length, name.text);
+	if (as->pass > 1 && (!declared || declared->binding != STB_WEAK))
+		as_fail(as, "'%.*s' is not defined", name.length, name.text);
+	return (struct value){ .unknown = as->pass == 1 };
 }
 
 struct value as_symbol_value(struct dpu_assembly *as, struct name name)
 {
-	const struct symbol *symbol = as_find_symbol(as, name);
+	struct symbol *symbol = as_resolve(as, as->unit, name);
 
-	if (!symbol || !symbol->pass) {
-		refuse_register(as, name);
-		if (as->pass > 1)
-			as_fail(as, "'%.*s' is not defined", name.length, name.text);
-		return (struct value){ .unknown = true };
-	}
-	if (symbol->is_reassigned && symbol->pass != as->pass)
+	if (!symbol)
+		return undefined_value(as, name);
+	if (symbol->is_reassigned && symbol->pass != as->pass && symbol->unit == as->unit)
 		as_fail(as, "'%s' is used before the first of its several definitions",
 			symbol->name.text);
 	if (symbol->value.unknown && as->pass == MAX_PASSES)
 		as_fail(as, "'%s' depends on itself, or on too long a chain of later definitions",
 			symbol->name.text);
 	as->incomplete |= symbol->value.unknown;
+	/* A .size does not make the code at a label reachable. */
+	symbol->is_used |= !!strncasecmp(as->statement->text, ".size", strlen(".size"));
 	return symbol->value;
 }
 
@@ -79,7 +100,6 @@ static struct symbol *define(struct dpu_assembly *as, struct name name, struct v
 {
 	struct symbol *symbol = as_symbol(as, name);
 
-	refuse_register(as, name);
 	if (as_name_is(name, "."))
 		as_fail(as, "'.' cannot be defined: use .org");
 	if (symbol->pass == as->pass) {
@@ -89,13 +109,15 @@ static struct symbol *define(struct dpu_assembly *as, struct name name, struct v
 	}
 	symbol->pass = as->pass;
 	symbol->value = value;
+	symbol->place = as_outer_place(as);
 	symbol->is_label = is_label;
+	as->piece->stretches.label_pending |= is_label;
 	return symbol;
 }
 
-void as_assign(struct dpu_assembly *as, struct name name, struct value value)
+struct symbol *as_assign(struct dpu_assembly *as, struct name name, struct value value)
 {
-	define(as, name, value, false);
+	return define(as, name, value, false);
 }
 
 /* Each definition of a numeric label is a private symbol. Number 0 counts the others. */
@@ -105,12 +127,12 @@ static struct name numeric_name(char text[NUMERIC_NAME_SIZE], u64 number, s64 de
 	return name_of(text);
 }
 
-static s64 nr_definitions(const struct dpu_assembly *as, u64 number)
+static s64 nr_definitions(struct dpu_assembly *as, u64 number)
 {
 	char text[NUMERIC_NAME_SIZE];
 	struct name counter = numeric_name(text, number, 0);
 
-	return as_is_defined(as, counter) ? as_find_symbol(as, counter)->value.number : 0;
+	return as_is_defined(as, counter) ? as_symbol(as, counter)->value.number : 0;
 }
 
 struct value as_numeric_label(struct dpu_assembly *as, u64 number, bool forward)
@@ -119,7 +141,7 @@ struct value as_numeric_label(struct dpu_assembly *as, u64 number, bool forward)
 	char text[NUMERIC_NAME_SIZE];
 	struct name name = numeric_name(text, number, definition);
 
-	if (!definition || (as->pass > 1 && !as_find_symbol(as, name)))
+	if (!definition || (as->pass > 1 && !as_resolve(as, as->unit, name)))
 		as_fail(as, "there is no label '%" PRIu64 ":' %s this line", number,
 			forward ? "after" : "before");
 	return as_symbol_value(as, name);
@@ -143,29 +165,37 @@ u8 as_symbol_type(const struct symbol *symbol)
 {
 	if (symbol->has_type)
 		return symbol->type;
-	if (!symbol->value.section)
+	if (!symbol->value.piece)
 		return STT_NOTYPE;
-	if (symbol->value.section->kind->memory != DPU_AS_IRAM)
+	if (!is_code(symbol->value.piece->section))
 		return symbol->size ? STT_OBJECT : STT_NOTYPE;
 	return symbol->binding != STB_LOCAL || symbol->has_size ? STT_FUNC : STT_NOTYPE;
 }
 
-void as_define_label(struct dpu_assembly *as, const char *text)
+struct symbol *as_define_label(struct dpu_assembly *as, struct name name)
 {
-	struct section *section = as->section;
-	struct symbol *symbol;
+	struct symbol *symbol = define(as, name, as_here(as), true);
+	struct extent *extent = as->piece->extent;
 
+	if (!as_is_private(symbol) &&
+	    (!is_code(as->piece->section) || as_symbol_type(symbol) == STT_FUNC)) {
+		extent->open_symbol = symbol;
+		extent->open_offset = extent->size;
+	}
+	return symbol;
+}
+
+void as_label(struct dpu_assembly *as)
+{
+	const char *text = as->statement->text;
+
+	if (!as->piece->section)
+		return;
 	if (!text[strspn(text, "0123456789")]) {
 		define_numeric_label(as, strtoull(text, NULL, 10));
 		return;
 	}
-	if (text[as_name_length(text)])
+	if (*(*text == '"' ? as_skip_quoted(text) ?: text : text + as_name_length(text)))
 		as_fail(as, "'%.40s' cannot be a label", text);
-
-	symbol = define(as, name_of(text), as_here(as), true);
-	if (as_is_private(symbol) ||
-	    (section->kind->memory == DPU_AS_IRAM && as_symbol_type(symbol) != STT_FUNC))
-		return;
-	section->open_symbol = symbol;
-	section->open_offset = section->size;
+	as_define_label(as, as_symbol_name(as));
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "tools/dpu-dis/program.h"
+#include "tools/lib/output.h"
 
 #define EXIT_USAGE 2
 
@@ -24,6 +25,7 @@ int main(int argc, char **argv)
 	int option = getopt_long(argc, argv, "h", options, NULL);
 	struct program program;
 
+	output_end_on_closed_pipe();
 	if (option == 'h' || option == 'V') {
 		fputs(option == 'h' ? usage : "dpu-dis " DPU_STACK_VERSION "\n", stdout);
 		return EXIT_SUCCESS;

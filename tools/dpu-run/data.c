@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "tools/dpu-run/run.h"
+#include "tools/lib/number.h"
 #include "tools/lib/output.h"
 
 #define TRANSFER_ALIGN 8

@@ -14,6 +14,7 @@
 #include <dpu_shim.h>
 
 #include "tools/dpu-run/run.h"
+#include "tools/lib/output.h"
 
 #define FIRST_POLL_MICROSECONDS 50
 #define LONGEST_POLL_MICROSECONDS 20000
@@ -223,6 +224,7 @@ int main(int argc, char **argv)
 	bool simulated;
 	int status;
 
+	output_end_on_closed_pipe();
 	parse_options(argc, argv, &options);
 	simulated = allocate_dpus(&run, &options);
 	if (!simulated) {

@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "tools/dpu-run/run.h"
+#include "tools/lib/number.h"
 
 static const char usage[] =
 	"Usage: dpu-run [OPTION]... PROGRAM\n"
@@ -36,22 +37,22 @@ char *trim(char *text)
 	return text;
 }
 
-bool parse_unsigned(const char *text, u64 *value)
-{
-	char *end;
-
-	errno = 0;
-	*value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-	return isdigit((u8)*text) && !*end && !errno;
-}
-
-static u32 parse_count(const char *option, char *text)
+static u32 parse_count(const char *text)
 {
 	u64 count;
 
-	if (!parse_unsigned(trim(text), &count) || !count || count > INT32_MAX)
-		errx(EXIT_USAGE, "%s needs a whole number above 0, not '%s'", option, text);
+	if (!parse_unsigned(text, &count) || !count || count > INT32_MAX)
+		errx(EXIT_USAGE, "--dpus needs a whole number above 0, not '%s'", text);
 	return count;
+}
+
+static u32 parse_limit(const char *text)
+{
+	u64 size;
+
+	if (!parse_size(text, &size) || !size || size > INT32_MAX)
+		errx(EXIT_USAGE, "the size in --get needs a whole number above 0, not '%s'", text);
+	return size;
 }
 
 static double parse_seconds(char *text)
@@ -72,7 +73,7 @@ static struct move parse_move(char *text, bool get)
 
 	if (limit) {
 		*limit = 0;
-		move.limit = parse_count("the size in --get", limit + 1);
+		move.limit = parse_limit(limit + 1);
 	}
 	move.name = trim(name);
 	if (!*move.name || (move.value ? !*move.value : !get))
@@ -87,7 +88,7 @@ static void take_option(int option, struct options *options)
 {
 	switch (option) {
 	case 'n':
-		options->nr_dpus = strcasecmp(trim(optarg), "all") ? parse_count("--dpus", optarg) :
+		options->nr_dpus = strcasecmp(trim(optarg), "all") ? parse_count(optarg) :
 								     DPU_ALLOCATE_ALL;
 		break;
 	case 'p':

@@ -67,8 +67,6 @@ struct run {
 /* options.c */
 void parse_options(int argc, char **argv, struct options *options);
 char *trim(char *text);
-/* Decimal, or hexadecimal after 0x. */
-bool parse_unsigned(const char *text, u64 *value);
 
 /* main.c: both end the process on failure. */
 void check(dpu_error_t error);
