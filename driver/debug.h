@@ -5,6 +5,8 @@
 
 #include <linux/debugfs.h>
 
+#ifdef CONFIG_DPU_TEST
+
 extern struct dentry *dpu_debugfs;
 
 void dpu_debug_init(void);
@@ -16,5 +18,23 @@ bool dpu_step_fails(void);
 /* Wrap a step that gives an errno, or one that gives a pointer or NULL. */
 #define dpu_try(step) (dpu_step_fails() ? -ENOMEM : (step))
 #define dpu_try_alloc(step) (dpu_step_fails() ? NULL : (step))
+
+#else
+
+/* debugfs makes nothing under a parent that is an error. */
+#define dpu_debugfs ERR_PTR(-ENODEV)
+
+static inline void dpu_debug_init(void)
+{
+}
+
+static inline void dpu_debug_exit(void)
+{
+}
+
+#define dpu_try(step) (step)
+#define dpu_try_alloc(step) (step)
+
+#endif
 
 #endif

@@ -3,7 +3,6 @@
 #include <linux/module.h>
 #include <linux/sched/signal.h>
 
-#include "driver/compat.h"
 #include "driver/debug.h"
 #include "driver/rank/rank.h"
 
@@ -76,7 +75,7 @@ static vm_fault_t insert_huge_page(struct dpu_rank *rank, struct vm_fault *vmf)
 	    address + PMD_SIZE > vma->vm_end || !IS_ALIGNED(page, PMD_SIZE))
 		return VM_FAULT_FALLBACK;
 
-	result = dpu_insert_huge_page(vmf, PHYS_PFN(page));
+	result = vmf_insert_pfn_pmd(vmf, PHYS_PFN(page), vmf->flags & FAULT_FLAG_WRITE);
 	if (result == VM_FAULT_NOPAGE)
 		atomic64_inc(&rank->counters.huge_faults);
 	return result;

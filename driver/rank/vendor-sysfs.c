@@ -119,14 +119,15 @@ static ssize_t signal_led_store(struct device *dev, struct device_attribute *att
 }
 static DEVICE_ATTR_WO(signal_led);
 
-static ssize_t dimm_vpd_read(struct file *file, struct kobject *kobj, struct bin_attribute *attr,
-			     char *data, loff_t offset, size_t size)
+static ssize_t dimm_vpd_read(struct file *file, struct kobject *kobj,
+			     DPU_BIN_CONST struct bin_attribute *attr, char *data, loff_t offset,
+			     size_t size)
 {
 	struct dpu_rank *rank = dev_get_drvdata(kobj_to_dev(kobj));
 
 	return memory_read_from_buffer(data, size, &offset, rank->info.vpd, rank->info.vpd_size);
 }
-static BIN_ATTR_RO(dimm_vpd, 0);
+static DPU_BIN_CONST BIN_ATTR_RO(dimm_vpd, 0);
 
 static struct attribute *vendor_attrs[] = {
 	&dev_attr_capabilities.attr,
@@ -154,7 +155,7 @@ static struct attribute *vendor_attrs[] = {
 	NULL,
 };
 
-static struct bin_attribute *vendor_bin_attrs[] = { &bin_attr_dimm_vpd, NULL };
+static DPU_BIN_CONST struct bin_attribute *vendor_bin_attrs[] = { &bin_attr_dimm_vpd, NULL };
 
 const struct attribute_group dpu_vendor_group = {
 	.attrs = vendor_attrs,

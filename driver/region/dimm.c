@@ -4,7 +4,6 @@
 #include <linux/module.h>
 #include <linux/platform_device.h>
 
-#include "driver/compat.h"
 #include "driver/debug.h"
 #include "driver/params.h"
 #include "driver/region/dimm.h"
@@ -129,11 +128,12 @@ static void dpu_dimm_remove(struct platform_device *pdev)
 {
 	dpu_rank_unregister(platform_get_drvdata(pdev));
 }
+DPU_DEFINE_REMOVE(dpu_dimm_remove);
 
 static struct platform_driver dpu_dimm_driver = {
 	.driver.name = DPU_DIMM_DEVICE,
 	.probe = dpu_dimm_probe,
-	.DPU_PLATFORM_REMOVE = dpu_dimm_remove,
+	.remove = DPU_REMOVE(dpu_dimm_remove),
 };
 
 int dpu_dimm_init(void)

@@ -41,7 +41,7 @@ static DEFINE_PER_CPU(u64, bits_set);
 static int read_register(unsigned int cpu, u64 *value)
 {
 	if (!faking)
-		return rdmsrl_safe(MSR_MISC_FEATURE_CONTROL, value);
+		return rdmsrq_safe(MSR_MISC_FEATURE_CONTROL, value);
 	*value = per_cpu(fake_register, cpu);
 	return 0;
 }
@@ -49,7 +49,7 @@ static int read_register(unsigned int cpu, u64 *value)
 static int write_register(unsigned int cpu, u64 value)
 {
 	if (!faking)
-		return wrmsrl_safe(MSR_MISC_FEATURE_CONTROL, value);
+		return wrmsrq_safe(MSR_MISC_FEATURE_CONTROL, value);
 	per_cpu(fake_register, cpu) = value;
 	return 0;
 }
@@ -63,7 +63,7 @@ static int turn_off(unsigned int cpu)
 	if (!read_register(cpu, &value) && !write_register(cpu, value | ALL_PREFETCHERS_OFF))
 		per_cpu(bits_set, cpu) = ~value & ALL_PREFETCHERS_OFF;
 	else
-		pr_warn_once(KBUILD_MODNAME ": cannot turn off the prefetchers of CPU %u\n", cpu);
+		pr_warn_once("cannot turn off the prefetchers of CPU %u\n", cpu);
 	return 0;
 }
 
@@ -94,7 +94,7 @@ static int first_hold(void)
 	if (state < 0)
 		return state;
 	hotplug_state = state;
-	pr_info_once(KBUILD_MODNAME ": CPU prefetchers are off while a rank is in use\n");
+	pr_info_once("CPU prefetchers are off while a rank is in use\n");
 	return 0;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What all backends share: the window, the control interfaces, and the start and end of a use. */
 #include <asm/fpu/api.h>
-#include <asm/memtype.h>
 #include <linux/delay.h>
 #include <linux/io.h>
 #include <linux/ioport.h>
@@ -88,6 +87,14 @@ static int claim_window(struct dpu_region *region)
 	return devm_add_action_or_reset(region->dev, release_window, region);
 }
 
+static bool is_write_back(void *address)
+{
+	unsigned int level;
+	pte_t *entry = lookup_address((unsigned long)address, &level);
+
+	return entry && !(pte_flags(*entry) & (_PAGE_PCD | _PAGE_PWT));
+}
+
 /*
  * User mappings take their cache type from the record that this mapping leaves in PAT, so it
  * covers the whole window and outlives them.
@@ -115,7 +122,7 @@ int dpu_region_map(struct dpu_region *region, phys_addr_t base)
 		return dev_err_probe(region->dev, -ENODEV, "commands need a CPU with AVX-512\n");
 
 	/* A request for write-back succeeds even where the MTRRs turn it into uncached. */
-	region->info.write_back = !pat_enabled() || !pat_pfn_immune_to_uc_mtrr(PHYS_PFN(base));
+	region->info.write_back = is_write_back(window);
 	if (region->info.write_back)
 		return 0;
 	if (!region->window.split_commands)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The firmware of a PIM server flags the DIMMs' memory in the SRAT. */
-#define pr_fmt(format) KBUILD_MODNAME ": " format
-
 #include <linux/acpi.h>
 #include <linux/platform_device.h>
 
