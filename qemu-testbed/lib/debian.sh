@@ -5,7 +5,7 @@
 # shellcheck source=qemu-testbed/lib/cache.sh
 . "${BASH_SOURCE%/*}/cache.sh"
 
-# The release that has both kernels.
+# The release that has Linux 6.1 and 6.12.
 KERNEL_SUITE=bookworm
 
 # archive_url SUFFIX: where the host's own apt gets Debian, or with -security its updates.
@@ -27,8 +27,9 @@ archive_url() {
 }
 
 # apt_setup deb|deb-src SUITE: from here on, this shell's apt commands use ./apt.
+# RELEASE-backports includes RELEASE.
 apt_setup() {
-	local type=$1 suite=$2 main security
+	local type=$1 suite=${2%-backports} main security
 	local options='[arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
 
 	main=$(archive_url '')
@@ -50,6 +51,7 @@ apt_setup() {
 		Acquire::Languages "none";
 		Acquire::Retries "3";
 	END
+	[[ $2 == "$suite" ]] || echo "$type $options $main $2 main" >>apt/sources.list
 	apt_tool get update --error-on=any
 }
 
@@ -63,6 +65,11 @@ apt_dependency() {
 	apt_tool cache depends "$1" | awk -v prefix="$2" '
 		$1 ~ /Depends:/ && index($2, prefix) == 1 && !found++ { print $2 }
 		END { exit !found }'
+}
+
+# apt_closure PACKAGE: it, and all that it needs on an empty system.
+apt_closure() {
+	apt_tool get install --simulate --no-install-recommends "$1" | awk '$1 == "Inst" { print $2 }'
 }
 
 # apt_unpack DIRECTORY PACKAGE...

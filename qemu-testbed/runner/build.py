@@ -43,7 +43,8 @@ def build_module(options: Options, kernel: Path) -> Path | None:
     if options.module is not None:
         return None if options.module == "none" else Path(options.module)
     directory = BUILD / "modules" / kernel.name
-    make("module", f"KDIR={kernel}/build", f"MODULE_BUILD={directory}")
+    make("module", f"KDIR={kernel}/build", f"MODULE_BUILD={directory}", "CONFIG_DPU_TEST=y",
+         "KCFLAGS=-g")
     return directory / "dpu.ko"
 
 

@@ -8,16 +8,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from . import GIB, TESTBED, Failure
+from . import GIB, TESTBED, Failure, modules
 from .build import BUILD, Built
 from .options import Options
 
 # QEMU loads the archive into the 2 GiB of RAM that are below 4 GiB.
 MAX_SIZE = GIB
 MOUNT_POINTS = ("/dev", "/proc", "/sys")
-# Each after those that it needs. A kernel lacks the ones that it has built in.
-CHANNEL_MODULES = ("virtio/virtio_ring", "virtio/virtio", "virtio/virtio_pci_legacy_dev",
-                   "virtio/virtio_pci_modern_dev", "virtio/virtio_pci", "char/virtio_console")
 
 
 def is_x86_elf(path: Path) -> bool:
@@ -97,9 +94,13 @@ def module_arguments(options: Options) -> str:
 
 def settings(options: Options) -> str:
     """For guest/init."""
+    size = shutil.get_terminal_size()
     return (f"tools={shlex.quote(str(BUILD))}\n"
             f"directory={shlex.quote(os.getcwd())}\n"
             f"module_arguments={shlex.quote(module_arguments(options))}\n"
+            f"shell={int(options.shell)} gdb={int(options.gdb)}\n"
+            f"terminal={shlex.quote(os.environ.get('TERM', 'vt100'))}\n"
+            f"rows={size.lines} columns={size.columns}\n"
             f"set -- {shlex.join(options.command)}\n")
 
 
@@ -110,9 +111,8 @@ def add_guest(tree: Tree, options: Options, built: Built) -> None:
         tree.add(Path(name))
     shutil.copytree(TESTBED / "guest", tree.inside("/testbed"))
     tree.inside("/testbed/settings").write_bytes(os.fsencode(settings(options)))
-    for order, name in enumerate(CHANNEL_MODULES):
-        for module in built.kernel.glob(f"root/lib/modules/*/kernel/drivers/{name}.ko"):
-            tree.add_file(module, tree.inside(f"/testbed/{order}.ko"))
+    for order, (name, module) in enumerate(modules.needed(options, built).items()):
+        tree.inside(f"/testbed/{order:03}-{name}.ko").write_bytes(module)
     if built.module:
         tree.add_file(built.module, tree.inside("/dpu.ko"))
 

@@ -88,7 +88,7 @@ def slot_name(rank: int) -> str:
 def firmware_arguments(options: Options, high: int, scratch: Path) -> list[str]:
     # With -numa, QEMU would put an SRAT of its own first.
     (scratch / "srat").write_bytes(affinity_table(options, high))
-    arguments = ["-acpitable", "sig=SRAT,rev=3,data=srat"]
+    arguments = ["-acpitable", "sig=SRAT,rev=3,data=srat", "-smbios", "type=1,manufacturer=UPMEM"]
     for rank in sorted(range(options.ranks), key=slot_name):
         entry = firmware.smbios_memory_device(rank, WINDOW_SIZE, slot_name(rank),
                                               f"{serial(rank):08X}")
@@ -102,7 +102,12 @@ def kernel_command_line(options: Options) -> str:
              "slub_debug=FZPU", "transparent_hugepage=always",
              # These save time, or spare a loaded host some false alarms.
              "mitigations=off", "cryptomgr.notests", "no_timer_check", "tsc=reliable"]
-    words.append("intel_iommu=on iommu.strict=1" if options.iommu else "intel_iommu=off")
+    words += ["iommu.strict=1", f"intel_iommu={'on' if options.iommu else 'off'}"]
+    if options.virtio_iommu:
+        # The kernel then hands out addresses from the top of the range downwards.
+        words.append("iommu.forcedac=1")
+    if options.gdb:
+        words.append("nokaslr")
     if options.device == "dimm" and options.ranks:
         words.append(f"memmap={options.ranks * WINDOW_SIZE:#x}${DIMM_BASE:#x}")
     return " ".join([*words, options.kernel_args])
@@ -125,6 +130,8 @@ def arguments(options: Options, kernel: Path, image: Path) -> list[str]:
     ]
     if options.iommu:
         result += ["-device", "intel-iommu,intremap=off"]
+    if options.virtio_iommu:
+        result += ["-device", "virtio-iommu-pci,addr=0x1e"]
     if options.device == "dimm":
         result += firmware_arguments(options, high, image.parent)
     return result + rank_arguments(options)

@@ -18,7 +18,7 @@ def run() -> int:
     with tempfile.TemporaryDirectory(prefix="qemu-testbed-") as scratch:
         with build.built(chosen) as built:
             archive = image.create(chosen, built, Path(scratch).resolve())
-        return guest.run(chosen, built.kernel, archive)
+        return guest.run(chosen, built, archive)
 
 
 def main() -> int:

@@ -2,6 +2,7 @@
 """The command line."""
 
 import argparse
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,8 @@ from . import Failure
 
 MAX_RANKS = 24
 MAX_CPUS = 16
+DEFAULT_TIMEOUT = 900
+KERNELS = ("5.10", "6.1", "6.12", "newest", "debug")
 CHIP_IDS = {"v1a": 0x04, "v1b": 0x44}
 
 
@@ -23,14 +26,18 @@ class Options:
     chip: str
     dead_dpus: int | None
     iommu: bool
+    virtio_iommu: bool
     strict: bool
     seed: int
     module: str | None
     module_args: str
+    guest_module: list[str]
     copy: list[Path]
     cpus: int
-    timeout: int
+    timeout: int | None
     kvm: bool
+    shell: bool
+    gdb: bool
     command: list[str]
 
 
@@ -75,7 +82,7 @@ def make_parser() -> Parser:
     add = parser.add_argument
     u64 = number(0, (1 << 64) - 1)
     add("--ranks", type=number(0, MAX_RANKS), default=2, metavar="N", help="default: 2")
-    add("--kernel", type=word, choices=["6.1", "6.12", "debug"], default="6.12",
+    add("--kernel", type=word, choices=KERNELS, default="6.12",
         help="default: 6.12")
     add("--kernel-args", default="", metavar="TEXT", help="more for the kernel's command line")
     add("--device", type=word, choices=["pci", "dimm"], default="pci",
@@ -83,16 +90,23 @@ def make_parser() -> Parser:
     add("--chip", type=word, choices=list(CHIP_IDS), default="v1a", metavar="{v1A,v1B}",
         help="default: v1A")
     add("--dead-dpus", type=u64, metavar="MASK", help="DPUs of the last rank that do not work")
-    add("--iommu", action="store_true", help="put the devices behind an IOMMU")
+    iommu = parser.add_mutually_exclusive_group().add_argument
+    iommu("--iommu", action="store_true", help="put the devices behind an Intel IOMMU")
+    iommu("--virtio-iommu", action="store_true", help="or behind one with 64-bit addresses")
     add("--strict", action="store_true", help="be as unforgiving as silicon")
     add("--seed", type=u64, default=1, metavar="N", help="for the delays of --strict")
     add("--module", metavar="FILE", help="load this module instead of ours, or 'none'")
     add("--module-args", default="", metavar="TEXT", help="parameters for the module")
+    add("--guest-module", action="append", default=[], metavar="NAME",
+        help="first load this module of the guest's kernel, and those that it needs")
     add("--copy", type=existing_path, action="append", default=[], metavar="PATH",
         help="bring in a file or directory, with the libraries that its programs need")
     add("--cpus", type=number(1, MAX_CPUS), default=2, metavar="N", help="default: 2")
-    add("--timeout", type=number(1, 7 * 24 * 3600), default=900, metavar="SECONDS",
-        help="for the guest, booting included; default: 900")
+    add("--timeout", type=number(1, 7 * 24 * 3600), metavar="SECONDS",
+        help=f"for the guest, booting included; default: {DEFAULT_TIMEOUT}, "
+        "or none with --shell or --gdb")
+    add("--shell", action="store_true", help="give this terminal to COMMAND, by default bash")
+    add("--gdb", action="store_true", help="once the module is loaded, wait for a debugger")
     add("--kvm", action="store_true", help="use KVM; the mux is then not enforced")
     add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
     return parser
@@ -103,11 +117,17 @@ def parse() -> Options:
     arguments = parser.parse_args()
     if arguments.command[:1] == ["--"]:
         del arguments.command[0]
+    if arguments.shell and not arguments.command:
+        arguments.command = ["bash"]
+    if arguments.timeout is None and not (arguments.shell or arguments.gdb):
+        arguments.timeout = DEFAULT_TIMEOUT
     options = Options(**vars(arguments))
     if not options.command:
         parser.error("no command to run")
     if options.module not in (None, "none") and not Path(str(options.module)).is_file():
         parser.error(f"argument --module: '{options.module}' is not a file")
+    if options.shell and not sys.stdin.isatty():
+        parser.error("--shell needs a terminal as standard input")
     if options.kvm and options.device == "dimm":
         parser.error("--device dimm needs the mux enforced, which --kvm cannot do")
     return options

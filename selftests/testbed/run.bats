@@ -30,7 +30,7 @@ refused() {
 	refused 'no command' --ranks 1
 	refused "'25' is not a number from 0 to 24" --ranks 25 -- true
 	refused "'two' is not a number" --ranks two -- true
-	refused "'6.1', '6.12', 'debug'" --kernel 5.10 -- true
+	refused "'6.12', 'newest', 'debug'" --kernel 5.4 -- true
 	refused "'missing' does not exist" --copy missing -- true
 	refused "'missing' is not a file" --module missing -- true
 	refused 'unrecognized arguments: --rank' --rank=1 -- true
@@ -61,7 +61,7 @@ refused() {
 	run -0 --separate-stderr guest --module none --kernel ' 6.1' --chip V1B --copy link -- sh -c '
 		pwd -P; su other -c "id -Gn; link/program"; echo $?; uname -r | cut -d . -f 1,2
 		dpu-as --help >/dev/null; echo $?; no-such-program 2>/dev/null; echo $?'
-	[ "$output" = "$(printf '%s\n' "$(pwd -P)" 'other plugdev' 42 6.1 0 127)" ]
+	[ "$output" = "$(printf '%s\n' "$(pwd -P)" 'other dpu' 42 6.1 0 127)" ]
 	[ -z "$stderr" ]
 }
 
@@ -104,7 +104,7 @@ refused() {
 		testbed-fault 4 plug && stat -c %G:%a /dev/dpu_rank* | uniq -c | xargs
 		ls $device/iommu_group/devices
 		testbed-fault 5 none || testbed-fault 0 melt || true'
-	[ "${lines[*]}" = 'ffff 3412 4 5 plugdev:660 0000:05:00.0' ]
+	[ "${lines[*]}" = 'ffff 3412 4 5 dpu:660 0000:05:00.0' ]
 	[[ $stderr == *"no rank '5'"*"no fault 'melt'"*dma-hang* ]]
 }
 
