@@ -47,6 +47,7 @@ dpu_description_t dpu_get_description(struct dpu_rank_t *rank)
 dpu_error_t dpu_get_profile_description(const char *argument, dpu_description_t *description)
 {
 	const struct dpu_backend *backend;
+	const struct dpu_site *site;
 	struct dpu_profile profile;
 	struct dpu_site *sites;
 	dpu_error_t error;
@@ -58,8 +59,11 @@ dpu_error_t dpu_get_profile_description(const char *argument, dpu_description_t 
 	error = dpu_list_sites(&profile, &backend, &sites, &count);
 	if (error)
 		return dpu_fail(error, "%s", dpu_detail());
-	*description = dpu_describe(sites, &profile);
+	error = dpu_typical_site(sites, count, &site);
+	*description = error ? NULL : dpu_describe(site, &profile);
 	free(sites);
+	if (error)
+		return dpu_fail(error, "%s", dpu_detail());
 	return *description ? DPU_OK : dpu_out_of_memory();
 }
 

@@ -45,6 +45,8 @@ static void visit_limits(const struct dpu_profile *profile, const struct dpu_sit
 	const struct dpu_shim_limit limits[] = {
 		LIMIT("ranks", count, "ranks",
 		      simulated ? "profile key simRanks" : "the DIMMs that are installed"),
+		LIMIT("ranks_per_user", site->max_ranks, "ranks",
+		      "module parameter max_ranks_per_user"),
 		LIMIT("dpus_per_rank", DPU_NR_DPUS, "DPUs",
 		      "the hardware, less its dead DPUs and those of profile key disabledMask"),
 		LIMIT("tasklets", chip->nr_threads, "tasklets", by_chip),
@@ -61,7 +63,7 @@ static void visit_limits(const struct dpu_profile *profile, const struct dpu_sit
 		LIMIT("max_blocks", site->max_blocks, "blocks",
 		      "module parameter max_blocks; the library splits a larger transfer"),
 		LIMIT("max_pinned_bytes", site->max_pinned_bytes, "bytes",
-		      "module parameter max_pinned_mib; the library splits a larger transfer"),
+		      "module parameter max_pinned_mib; a larger transfer goes in parts"),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(limits); i++) {
@@ -74,6 +76,7 @@ dpu_error_t dpu_shim_list_limits(const char *argument,
 				 void (*visit)(const struct dpu_shim_limit *, void *),
 				 void *context)
 {
+	const struct dpu_site *site;
 	struct dpu_profile profile;
 	struct dpu_site *sites;
 	dpu_error_t error;
@@ -82,7 +85,9 @@ dpu_error_t dpu_shim_list_limits(const char *argument,
 	error = list(argument, &profile, &sites, &count);
 	if (error)
 		return error;
-	visit_limits(&profile, sites, count, visit, context);
+	error = dpu_typical_site(sites, count, &site);
+	if (!error)
+		visit_limits(&profile, site, count, visit, context);
 	free(sites);
-	return DPU_OK;
+	return error;
 }

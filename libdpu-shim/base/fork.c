@@ -36,7 +36,7 @@ void dpu_unlock_process(void)
 	pthread_mutex_unlock(&process_lock);
 }
 
-int dpu_open_uninherited(const char *path)
+int dpu_open_uninherited(const char *path, int flags)
 {
 	struct descriptor *descriptor = malloc(sizeof(*descriptor));
 	int fd;
@@ -44,7 +44,7 @@ int dpu_open_uninherited(const char *path)
 	if (!descriptor)
 		return -1;
 	pthread_rwlock_rdlock(&fork_lock);
-	fd = open(path, O_RDWR | O_CLOEXEC);
+	fd = open(path, O_RDWR | O_CLOEXEC | flags);
 	if (fd >= 0) {
 		dpu_lock_process();
 		*descriptor = (struct descriptor){ descriptors, fd };

@@ -16,7 +16,7 @@ void dpu_lock_process(void);
 void dpu_unlock_process(void);
 
 /* Open a device for reading and writing, and close it. No child keeps the descriptor. */
-int dpu_open_uninherited(const char *path);
+int dpu_open_uninherited(const char *path, int flags);
 void dpu_close_uninherited(int fd);
 /* A readable and writable mapping that no child gets. Returns NULL with errno set. */
 void *dpu_map_uninherited(size_t size, int flags, int fd);

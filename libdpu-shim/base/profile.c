@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include <ctype.h>
 #include <inttypes.h>
-#include <pthread.h>
 
 #include <dpu_shim.h>
 
+#include "libdpu-shim/base/fork.h"
 #include "libdpu-shim/base/profile.h"
 #include "libdpu-shim/base/report.h"
 #include "libdpu-shim/base/text.h"
@@ -95,6 +95,7 @@ static const struct choice schedules[] = {
 
 static const struct key keys[] = {
 	{ CHOICE("backend", backend, backends) },
+	{ NUMBER("allocTimeout", alloc_timeout, 0, U32_MAX) },
 	{ NUMBER("disabledMask", disabled_mask, 0, U64_MAX), .error = DPU_ERR_ALLOCATION },
 	{ BOOLEAN("dispatchOnAllRanks", dispatch_on_all_ranks) },
 	{ BOOLEAN("disableResetOnAlloc", disable_reset) },
@@ -122,15 +123,18 @@ static const struct key keys[] = {
 	{ NUMBER("simThreads", sim_threads, 0, 1024) },
 };
 
-/* The vendor's keys that mean nothing here. */
+/* The vendor's keys that ask for a profile or a trace, and the values that ask for none. */
+static const char profiling_keys[] = "analyzerEnabled,doProfiling,enableProfiling,profileDma,"
+				     "profileIla,profileInstruction,profileMemory";
+static const char negatives[] = ",0,false,none,off";
+
+/* Its other keys that mean nothing here. */
 static const char idle_keys[] =
-	"analyzerEnabled,analyzerFilteringEnabled,chipSelect,cmdsBufferSize,cycleAccurate,"
-	"disableSafeChecks,doProfiling,enableProfiling,iramSize,mcountAddress,"
-	"modelsimBypassMramSwitch,modelsimEnableGui,modelsimExecPath,modelsimMramFile,"
-	"modelsimTclScript,modelsimWorkDir,mramAccessByDpuOnly,mramBypassEnabled,"
+	"analyzerFilteringEnabled,chipSelect,cmdsBufferSize,cycleAccurate,disableSafeChecks,"
+	"iramSize,mcountAddress,modelsimBypassMramSwitch,modelsimEnableGui,modelsimExecPath,"
+	"modelsimMramFile,modelsimTclScript,modelsimWorkDir,mramAccessByDpuOnly,mramBypassEnabled,"
 	"mramEmulateRefresh,mramSize,nrDpusPerCi,poolThreshold1Thread,poolThreshold2Threads,"
-	"poolThreshold4Threads,profileDma,profileIla,profileInstruction,profileMemory,"
-	"profilingDpuId,profilingSliceId,reportFileName,retMcountAddress,"
+	"poolThreshold4Threads,profilingDpuId,profilingSliceId,reportFileName,retMcountAddress,"
 	"threadProfilingAddress,tryRepairIram,tryRepairWram,usbSerial,wramSize";
 
 static const char absent_backends[] = "cas,model,scenario,spi";
@@ -160,18 +164,30 @@ static bool is_listed(struct dpu_text word, const char *list)
 }
 
 /* A program may allocate many times with one profile. */
-static void warn_once_of_key(struct dpu_text key, enum dpu_shim_origin origin)
+static bool is_first_mention(struct dpu_text key)
 {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	static char warned[DPU_DETAIL_SIZE];
+	static char mentioned[DPU_DETAIL_SIZE];
+	bool first;
 
-	pthread_mutex_lock(&lock);
-	if (!is_listed(key, warned)) {
-		dpu_append(warned, sizeof(warned), "%.*s,", DPU_TEXT(key));
-		dpu_warn("profile (%s): the unknown key \"%.*s\" is ignored", origin_names[origin],
-			 DPU_TEXT(key));
+	dpu_lock_process();
+	first = !is_listed(key, mentioned);
+	if (first)
+		dpu_append(mentioned, sizeof(mentioned), "%.*s,", DPU_TEXT(key));
+	dpu_unlock_process();
+	return first;
+}
+
+static void ignore(struct dpu_text key, struct dpu_text value, enum dpu_shim_origin origin)
+{
+	if (!is_listed(key, profiling_keys)) {
+		if (!is_listed(key, idle_keys) && is_first_mention(key))
+			dpu_warn("profile (%s): the unknown key \"%.*s\" is ignored",
+				 origin_names[origin], DPU_TEXT(key));
+	} else if (!is_listed(value, negatives) && is_first_mention(key)) {
+		dpu_warn(
+			"profile (%s): %.*s has no effect; to profile or trace a DPU program, use dpu-run --stats or --trace",
+			origin_names[origin], DPU_TEXT(key));
 	}
-	pthread_mutex_unlock(&lock);
 }
 
 static dpu_error_t collect(struct given *given, const char *source, enum dpu_shim_origin origin)
@@ -192,8 +208,8 @@ static dpu_error_t collect(struct given *given, const char *source, enum dpu_shi
 			i++;
 		if (i < ARRAY_SIZE(keys))
 			given[i] = (struct given){ dpu_text_trim(value), origin };
-		else if (!is_listed(key, idle_keys))
-			warn_once_of_key(key, origin);
+		else
+			ignore(key, dpu_text_trim(value), origin);
 	}
 	return DPU_OK;
 }
@@ -309,7 +325,7 @@ static const char *choice_name(const struct choice *choice, u64 value)
 
 enum dpu_simd dpu_profile_simd(const struct dpu_profile *profile)
 {
-	return profile->simd == DPU_SIMD_AUTO ? dpu_simd_preferred() : profile->simd;
+	return profile->simd == DPU_SIMD_AUTO ? dpu_simd_available() : profile->simd;
 }
 
 const char *dpu_simd_name(unsigned int simd)

@@ -33,6 +33,7 @@ struct dpu_profile {
 	u64 nr_workers;
 	u64 nr_copy_threads;
 	u64 dispatch_on_all_ranks;
+	u64 alloc_timeout;
 	u64 disabled_mask;
 	u64 disable_reset;
 	u64 disable_mux_switch;

@@ -52,7 +52,7 @@ enum dpu_shim_state {
 /* A rank, as anyone can see it. */
 struct dpu_shim_rank {
 	uint32_t size;
-	/* N in /dev/dpu_rankN. */
+	/* N in /sys/class/dpu_rank/dpu_rankN, and outside a container in /dev/dpu_rankN. */
 	uint32_t number;
 	/* HW or FUNCTIONAL_SIMULATOR. */
 	uint32_t backend;
@@ -75,10 +75,16 @@ struct dpu_shim_rank {
 	int32_t access_error;
 	/* Bit 8 * CI + member is set for each DPU that does not work. */
 	uint64_t dead_dpus;
-	/* "v1A" or "v1B". */
+	/* "v1A" or "v1B"; empty if the chips did not answer, or are of an unknown kind. */
 	char chip[8];
-	/* Empty on the simulator. */
+	/* Its node. Empty on the simulator, and if /dev has none. */
 	char path[64];
+	/* 1 under the vendor's driver, which tells most dead DPUs only to the rank's owner. */
+	uint32_t dead_dpus_unknown;
+	/* Why the rank is offline, or is open only for repair; else empty. */
+	char reason[96];
+	/* If there is an access_error: its text, and what to do. */
+	char no_access[160];
 };
 
 /*
@@ -101,7 +107,7 @@ struct dpu_shim_limit {
 	const char *set_by;
 };
 
-/* Calls `visit` for each limit of the first rank that dpu_shim_list_ranks() would give. */
+/* Calls `visit` for each limit of the first working rank of dpu_shim_list_ranks(). */
 dpu_error_t dpu_shim_list_limits(const char *profile,
 				 void (*visit)(const struct dpu_shim_limit *limit, void *context),
 				 void *context);

@@ -2,13 +2,15 @@
 /* Finds ranks with libudev, and reads what sysfs says of each. */
 #include <fcntl.h>
 #include <libudev.h>
+#include <linux/capability.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "common/mcu.h"
 #include "libdpu-shim/transport/hardware.h"
 #include "uapi/dpu_vendor.h"
 
-#define RANK_CLASS "dpu_rank"
+#define DAX_CLASS "dpu_dax"
 #define MODULE_DIRECTORY "/sys/module/dpu"
 #define UNKNOWN_CHANNEL 255
 
@@ -25,9 +27,9 @@ static ssize_t read_file(int directory, const char *name, void *data, size_t siz
 	return length;
 }
 
-static bool read_line(int directory, const char *name, char text[32])
+static bool read_line(int directory, const char *name, char *text, size_t size)
 {
-	ssize_t length = read_file(directory, name, text, 31);
+	ssize_t length = read_file(directory, name, text, size - 1);
 
 	text[max_t(ssize_t, length, 0)] = '\0';
 	text[strcspn(text, "\n")] = '\0';
@@ -39,12 +41,12 @@ static u64 read_number(int directory, const char *name, u64 otherwise)
 {
 	char text[32];
 
-	return read_line(directory, name, text) ? strtoull(text, NULL, 0) : otherwise;
+	return read_line(directory, name, text, sizeof(text)) ? strtoull(text, NULL, 0) : otherwise;
 }
 
 bool dpu_vendor_version_known(char version[32])
 {
-	read_line(AT_FDCWD, MODULE_DIRECTORY "/version", version);
+	read_line(AT_FDCWD, MODULE_DIRECTORY "/version", version, 32);
 	return !strncmp(version, "7.", 2) && strtoul(version + 2, NULL, 10) >= 1;
 }
 
@@ -56,11 +58,11 @@ static struct udev_device *find_dax(struct udev *udev, unsigned int number)
 	struct udev_list_entry *found = NULL;
 	char name[32];
 
-	snprintf(name, sizeof(name), RANK_CLASS "%u", number);
-	rank = udev_device_new_from_subsystem_sysname(udev, RANK_CLASS, name);
+	snprintf(name, sizeof(name), DPU_RANK_CLASS "%u", number);
+	rank = udev_device_new_from_subsystem_sysname(udev, DPU_RANK_CLASS, name);
 	parent = rank ? udev_device_get_parent(rank) : NULL;
 	if (search && parent && udev_enumerate_add_match_parent(search, parent) >= 0 &&
-	    udev_enumerate_add_match_sysname(search, "dax*") >= 0 &&
+	    udev_enumerate_add_match_subsystem(search, DAX_CLASS) >= 0 &&
 	    udev_enumerate_scan_devices(search) >= 0)
 		found = udev_enumerate_get_list_entry(search);
 	if (found)
@@ -74,10 +76,12 @@ int dpu_open_dax(unsigned int number)
 {
 	struct udev *udev = udev_new();
 	struct udev_device *dax = find_dax(udev, number);
-	int fd = -1, cause = ENODEV;
+	dev_t device = udev_device_get_devnum(dax);
+	char path[DPU_NODE_PATH_SIZE];
+	int fd = -1, cause = ENOENT;
 
-	if (dax && udev_device_get_devnode(dax)) {
-		fd = open(udev_device_get_devnode(dax), O_RDWR | O_CLOEXEC);
+	if (dax && dpu_find_node(device, udev_device_get_sysname(dax), path)) {
+		fd = dpu_open_node(path, device, 0);
 		cause = errno;
 	}
 	udev_device_unref(dax);
@@ -86,33 +90,37 @@ int dpu_open_dax(unsigned int number)
 	return fd;
 }
 
-static void read_vpd(int directory, struct dpu_site *site)
+int dpu_read_dead_dpus(unsigned int number, u64 *dead_dpus)
 {
+	char path[DPU_NODE_PATH_SIZE];
 	u8 vpd[DPU_VPD_MAX_SIZE];
-	ssize_t size = read_file(directory, "dimm_vpd", vpd, sizeof(vpd));
-	int status = -EINVAL;
+	int directory, status = -EINVAL;
+	ssize_t size;
 
+	snprintf(path, sizeof(path), DPU_CLASS_DIRECTORY "/" DPU_RANK_CLASS "%u", number);
+	directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (directory < 0)
+		return -errno;
+	size = read_file(directory, "dimm_vpd", vpd, sizeof(vpd));
 	if (size > 0)
 		status = dpu_vpd_unusable(vpd, size, read_number(directory, "rank_index", U32_MAX),
-					  &site->rank.dead_dpus);
-	if (status == -ENODATA)
-		site->vpd_problem = "the DIMM was never tested";
-	else if (status)
-		site->vpd_problem = "the DIMM's product data is missing or damaged";
+					  dead_dpus);
+	close(directory);
+	return status;
 }
 
 /* Through the files that the vendor's driver has. It gives the node with the dax device. */
-static void read_vendor_files(struct udev *udev, int directory, bool use_vpd, struct dpu_site *site)
+static void read_vendor_files(struct udev *udev, int directory, struct dpu_site *site)
 {
 	struct udev_device *dax = find_dax(udev, site->rank.number);
 	const char *node = dax ? udev_device_get_sysattr_value(dax, "numa_node") : NULL;
 
+	site->vendor_abi = true;
+	site->rank.dead_dpus_unknown = true;
 	site->rank.numa_node = node ? atoi(node) : -1;
 	udev_device_unref(dax);
 	if (read_number(directory, "is_owned", 0))
 		site->rank.state = DPU_SHIM_STATE_OWNED;
-	if (use_vpd)
-		read_vpd(directory, site);
 }
 
 static void read_own_files(int directory, const char *state, struct dpu_site *site)
@@ -121,12 +129,13 @@ static void read_own_files(int directory, const char *state, struct dpu_site *si
 
 	rank->numa_node = read_number(directory, "numa_node", -1);
 	rank->dead_dpus = read_number(directory, "disabled_dpus", 0);
+	read_line(directory, "reason", rank->reason, sizeof(rank->reason));
+	site->opens_slowly = true;
 	site->max_blocks = read_number(directory, "limits/max_blocks", 0);
 	site->max_pinned_bytes = read_number(directory, "limits/max_pinned_bytes", 0);
-	if (!strcmp(state, "offline")) {
-		rank->state = DPU_SHIM_STATE_OFFLINE;
-	} else if (strcmp(state, "free")) {
-		rank->state = DPU_SHIM_STATE_OWNED;
+	if (strcmp(state, "free")) {
+		rank->state = strcmp(state, "offline") ? DPU_SHIM_STATE_OWNED :
+							 DPU_SHIM_STATE_OFFLINE;
 		rank->owner_pid = read_number(directory, "owner_pid", 0) ?: U64_MAX;
 		rank->owner_uid = read_number(directory, "owner_uid", -1);
 	}
@@ -139,7 +148,20 @@ static u32 modes_of(u64 capabilities)
 	       (capabilities & DPU_VENDOR_CAP_HYBRID_MRAM ? BIT(DPU_SHIM_MODE_HYBRID) : 0);
 }
 
-static bool read_site(struct udev *udev, int directory, const struct dpu_profile *profile,
+static void find_node(struct udev_device *device, const struct dpu_profile *profile,
+		      struct dpu_site *site)
+{
+	struct dpu_shim_rank *rank = &site->rank;
+
+	site->device = udev_device_get_devnum(device);
+	site->named = dpu_is_node(profile->rank_path, site->device);
+	if (!dpu_find_node(site->device, udev_device_get_sysname(device), rank->path) &&
+	    site->named && strlen(profile->rank_path) < sizeof(rank->path))
+		strcpy(rank->path, profile->rank_path);
+	dpu_check_access(rank, site->named ? profile->rank_path : rank->path);
+}
+
+static void read_site(struct udev *udev, int directory, const struct dpu_profile *profile,
 		      struct dpu_site *site)
 {
 	struct dpu_shim_rank *rank = &site->rank;
@@ -158,13 +180,14 @@ static bool read_site(struct udev *udev, int directory, const struct dpu_profile
 	rank->mode = read_number(directory, "mode", DPU_SHIM_MODE_NONE);
 	rank->owner_pid = -1;
 	rank->owner_uid = -1;
-	snprintf(rank->path, sizeof(rank->path), "/dev/" RANK_CLASS "%u", rank->number);
-	rank->access_error = eaccess(rank->path, R_OK | W_OK) ? errno : 0;
 
-	if (!profile->vendor_abi && read_line(directory, "state", state))
+	if (!profile->vendor_abi && read_line(directory, "state", state, sizeof(state)))
 		read_own_files(directory, state, site);
 	else
-		read_vendor_files(udev, directory, !profile->ignore_vpd, site);
+		read_vendor_files(udev, directory, site);
+	/* If a free rank has a mode, root has chosen it for the next owner. */
+	site->modes = rank->mode && rank->state == DPU_SHIM_STATE_FREE ? BIT(rank->mode) :
+									 rank->modes;
 	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
 		if (!(site->cis & BIT(ci)))
 			rank->dead_dpus |= (u64)DPU_ALL_MEMBERS << dpu_number(ci, 0);
@@ -173,25 +196,51 @@ static bool read_site(struct udev *udev, int directory, const struct dpu_profile
 	chip = dpu_chip_from_id(rank->chip_id);
 	if (chip)
 		snprintf(rank->chip, sizeof(rank->chip), "%s", chip->name);
-	return chip;
 }
 
-/* Returns false for a rank that has gone since the scan, or that has a chip we do not know. */
+/* Returns false for a rank that has gone since the scan. */
 static bool read_path(struct udev *udev, const char *path, const struct dpu_profile *profile,
 		      struct dpu_site *site)
 {
-	int directory;
-	bool found;
+	struct udev_device *device = udev_device_new_from_syspath(udev, path);
+	int directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	bool found = device && directory >= 0 &&
+		     sscanf(basename(path), DPU_RANK_CLASS "%u", &site->rank.number) == 1;
 
-	memset(site, 0, sizeof(*site));
-	if (sscanf(basename(path), RANK_CLASS "%u", &site->rank.number) != 1)
-		return false;
-	directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (directory < 0)
-		return false;
-	found = read_site(udev, directory, profile, site);
-	close(directory);
+	if (found) {
+		read_site(udev, directory, profile, site);
+		find_node(device, profile, site);
+		dpu_foresee_refusal(site, profile);
+	}
+	if (directory >= 0)
+		close(directory);
+	udev_device_unref(device);
 	return found;
+}
+
+static bool may_pass_limits(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
+
+	return !syscall(SYS_capget, &header, sets) &&
+	       sets[CAP_TO_INDEX(CAP_SYS_RESOURCE)].effective & CAP_TO_MASK(CAP_SYS_RESOURCE);
+}
+
+/* A forecast, so that a request past the limit opens nothing. The driver has the last word. */
+static void read_quota(struct dpu_site *sites, u32 count)
+{
+	u32 limit = read_number(AT_FDCWD, MODULE_DIRECTORY "/parameters/max_ranks_per_user", 0);
+	bool applies = limit && !may_pass_limits();
+	u32 nr_held = 0;
+
+	for (u32 i = 0; i < count; i++)
+		nr_held += sites[i].rank.owner_uid == (s32)geteuid();
+	for (u32 i = 0; i < count; i++) {
+		sites[i].quota_applies = applies;
+		sites[i].max_ranks = limit;
+		sites[i].nr_held = nr_held;
+	}
 }
 
 static int by_number(const void *a, const void *b)
@@ -218,6 +267,7 @@ static dpu_error_t read_sites(struct udev_enumerate *search, const struct dpu_pr
 			(*count)++;
 	}
 	qsort(*sites, *count, sizeof(**sites), by_number);
+	read_quota(*sites, *count);
 	return DPU_OK;
 }
 
@@ -229,7 +279,7 @@ dpu_error_t dpu_discover(const struct dpu_profile *profile, struct dpu_site **si
 
 	*sites = NULL;
 	*count = 0;
-	if (search && udev_enumerate_add_match_subsystem(search, RANK_CLASS) >= 0 &&
+	if (search && udev_enumerate_add_match_subsystem(search, DPU_RANK_CLASS) >= 0 &&
 	    udev_enumerate_scan_devices(search) >= 0)
 		error = read_sites(search, profile, sites, count);
 	udev_enumerate_unref(search);

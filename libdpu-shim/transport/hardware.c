@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "libdpu-shim/base/text.h"
+#include "libdpu-shim/base/fork.h"
 #include "libdpu-shim/base/thread.h"
 #include "libdpu-shim/transport/hardware.h"
 
@@ -73,89 +73,95 @@ static int relax(struct dpu_link *link __attribute__((unused)))
 	return 0;
 }
 
-/* Fills in @device->info, and finds out which ioctls to use. */
-static dpu_error_t identify(struct dpu_device *device, const struct dpu_profile *profile,
-			    const struct dpu_site *site)
+static dpu_error_t read_product_data(struct dpu_transport *transport, const char *name)
 {
-	char version[32];
+	int status = dpu_read_dead_dpus(transport->number, &transport->dead_dpus);
 
+	if (status)
+		return dpu_fail_quietly(
+			DPU_ERR_ALLOCATION,
+			"%s: the DIMM%s, so its dead DPUs are unknown (ignoreVpd=true uses them all)",
+			name,
+			status == -ENODATA ? " was never tested" :
+					     "'s product data is missing or damaged");
+	if (!~(transport->dead_dpus | transport->profile->disabled_mask))
+		return dpu_fail_quietly(DPU_ERR_ALLOCATION, "%s has no DPU to use", name);
+	/* A chip whose DPUs are all dead may not answer at all. */
+	transport->link.cis &= dpu_cis_of(~transport->dead_dpus);
+	return DPU_OK;
+}
+
+/* Opens the node, and fills in @device->info. */
+static dpu_error_t take(struct dpu_device *device, const struct dpu_site *site, const char *name)
+{
+	struct dpu_transport *transport = &device->transport;
+	const struct dpu_profile *profile = transport->profile;
+	const char *path = site->named ? profile->rank_path : site->rank.path;
+
+	/* With O_APPEND, our driver does not reset a rank that it has kept for a post-mortem. */
+	device->fd = dpu_open_node(path, site->device, profile->disable_reset ? O_APPEND : 0);
+	if (device->fd < 0)
+		return dpu_explain_refusal(site, errno);
 	device->info.size = sizeof(device->info);
-	if (!profile->vendor_abi && !dpu_device_ioctl(device, DPU_RANK_GET_INFO, &device->info))
+	if (!site->vendor_abi) {
+		if (dpu_device_ioctl(device, DPU_RANK_GET_INFO, &device->info))
+			return dpu_explain_refusal(site, errno);
+		transport->reset_with = (struct dpu_clock){ site->rank.fck_mhz,
+							    site->rank.clock_divider };
 		return DPU_OK;
+	}
 
-	device->transport.usage.vendor_abi = true;
-	device->info.out_allowed_modes = site->rank.modes;
 	device->info.out_features = DPU_RANK_FEATURE_MUX_GATES_WRITES;
 	/* Every server that takes these DIMMs has AVX-512, so without it this is an emulator. */
 	if (dpu_simd_available() < DPU_SIMD_AVX512)
 		device->info.out_features |= DPU_RANK_FEATURE_SPLIT_COMMANDS;
-
-	if (!profile->ignore_version && !dpu_vendor_version_known(version))
-		return dpu_fail_quietly(
-			DPU_ERR_ALLOCATION,
-			"%s: the driver's version is \"%s\", not 7.1 or a later 7.x (ignoreVersion=true tries it anyway)",
-			site->rank.path, version);
-	if (site->vpd_problem)
-		return dpu_fail_quietly(
-			DPU_ERR_ALLOCATION,
-			"%s: %s, so its dead DPUs are unknown (ignoreVpd=true uses them all)",
-			site->rank.path, site->vpd_problem);
-	return DPU_OK;
+	return profile->ignore_vpd ? DPU_OK : read_product_data(transport, name);
 }
 
-static dpu_error_t choose_mode(struct dpu_device *device, const struct dpu_profile *profile,
-			       const char *path)
+/* A mode cannot be changed once it is chosen, and opening costs a reset: so find out before. */
+static bool has_room_for_window(void)
 {
-	static const u32 fastest_first[] = { DPU_SHIM_MODE_PERF, DPU_SHIM_MODE_HYBRID,
-					     DPU_SHIM_MODE_SAFE };
-	u32 allowed = device->info.out_allowed_modes, asked = profile->region_mode;
-	const char *wanted = asked ? dpu_shim_mode_name(asked) : "auto";
-	char choices[32] = "";
+	void *room = mmap(NULL, DPU_WINDOW_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	/* Root may have chosen for the next owner. */
-	if (device->info.out_mode)
-		allowed = BIT(device->info.out_mode);
-
-	for (size_t i = 0; i < ARRAY_SIZE(fastest_first); i++) {
-		u32 mode = fastest_first[i];
-
-		if (!(allowed & BIT(mode)))
-			continue;
-		if (!asked || asked == mode) {
-			device->transport.usage.mode = mode;
-			return DPU_OK;
-		}
-		dpu_append(choices, sizeof(choices), " %s", dpu_shim_mode_name(mode));
-	}
-	return dpu_fail_quietly(DPU_ERR_ALLOCATION, "%s does not allow regionMode=%s; it allows%s",
-				path, wanted, *choices ? choices : " none");
+	return room != MAP_FAILED && !munmap(room, DPU_WINDOW_SIZE);
 }
 
-/* Under the vendor's ioctls, the node that is mapped chooses the mode. Returns an errno. */
-static int enter_mode(struct dpu_device *device, unsigned int number)
+/* Under the vendor's ioctls, the node that is mapped chooses the mode. Returns 0 or an errno. */
+static int enter_mode(struct dpu_device *device, u32 mode)
 {
-	struct dpu_shim_usage *usage = &device->transport.usage;
-	struct dpu_rank_set_mode request = { sizeof(request), usage->mode };
+	struct dpu_rank_set_mode request = { sizeof(request), mode };
+	bool vendor_abi = device->transport.usage.vendor_abi;
 	int fd = device->fd, cause;
-	void *window;
 
-	if (!usage->vendor_abi && dpu_device_ioctl(device, DPU_RANK_SET_MODE, &request))
+	device->transport.usage.mode = mode;
+	if (!vendor_abi && dpu_device_ioctl(device, DPU_RANK_SET_MODE, &request))
 		return errno;
-	if (usage->mode == DPU_SHIM_MODE_SAFE)
+	if (mode == DPU_SHIM_MODE_SAFE)
 		return 0;
 
-	if (usage->vendor_abi && usage->mode == DPU_SHIM_MODE_PERF)
-		fd = dpu_open_dax(number);
+	if (vendor_abi && mode == DPU_SHIM_MODE_PERF)
+		fd = dpu_open_dax(device->transport.number);
 	if (fd < 0)
 		return errno;
-	window = mmap(NULL, DPU_WINDOW_SIZE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-	cause = errno;
+	device->transport.window.base = dpu_map_uninherited(DPU_WINDOW_SIZE, MAP_SHARED, fd);
+	cause = device->transport.window.base ? 0 : errno;
 	if (fd != device->fd)
-		close(fd);
-	if (window == MAP_FAILED)
-		return cause;
-	device->transport.window.base = window;
-	return 0;
+		dpu_close_uninherited(fd);
+	return cause;
+}
+
+static const char *explain_mapping(int cause)
+{
+	if (cause == ENOMEM)
+		return "its mapping needs 8 GiB of address space (see ulimit -v)";
+	return cause == ENOENT ? "/dev has no node for its dax device" : strerror(cause);
+}
+
+static void give_back(struct dpu_device *device)
+{
+	if (device->fd >= 0)
+		dpu_close_uninherited(device->fd);
+	device->fd = -1;
 }
 
 static void choose_paths(struct dpu_device *device)
@@ -184,55 +190,42 @@ static void choose_paths(struct dpu_device *device)
 
 static void hardware_close(struct dpu_transport *transport)
 {
-	struct dpu_device *device = dpu_device_of(transport);
-
-	if (device->transport.window.base)
-		munmap(device->transport.window.base, DPU_WINDOW_SIZE);
-	if (device->fd >= 0)
-		close(device->fd);
-	free(device->scratch);
-}
-
-static dpu_error_t explain_refusal(const struct dpu_shim_rank *rank, int cause)
-{
-	if (cause == EACCES || cause == EPERM)
-		return dpu_fail_quietly(
-			DPU_ERR_ALLOCATION,
-			"%s: user %u has no permission to read and write it (join the group that owns it)",
-			rank->path, geteuid());
-	if (rank->owner_pid > 0)
-		return dpu_fail_quietly(DPU_ERR_ALLOCATION, "%s is held by process %d of user %d",
-					rank->path, rank->owner_pid, rank->owner_uid);
-	/* The vendor's driver says EINVAL. */
-	if (cause == EBUSY || cause == EINVAL)
-		return dpu_fail_quietly(DPU_ERR_ALLOCATION, "%s has another owner", rank->path);
-	if (cause == ENODEV)
-		return dpu_fail_quietly(DPU_ERR_ALLOCATION, "%s is offline", rank->path);
-	return dpu_fail_quietly(DPU_ERR_ALLOCATION, "%s: %s", rank->path, strerror(cause));
+	if (transport->window.base)
+		munmap(transport->window.base, DPU_WINDOW_SIZE);
+	give_back(dpu_device_of(transport));
+	free(dpu_device_of(transport)->scratch);
 }
 
 static dpu_error_t hardware_open(struct dpu_transport *transport, const struct dpu_site *site)
 {
 	const struct dpu_profile *profile = transport->profile;
 	struct dpu_device *device = dpu_device_of(transport);
-	const struct dpu_shim_rank *rank = &site->rank;
-	dpu_error_t error;
-	int cause;
+	char buffer[DPU_NODE_PATH_SIZE], why[DPU_REFUSAL_SIZE] = "";
+	const char *name = dpu_site_name(site, buffer);
+	u32 mode = DPU_SHIM_MODE_NONE;
 
-	device->fd = open(rank->path, O_RDWR | O_CLOEXEC);
-	if (device->fd < 0)
-		return explain_refusal(rank, errno);
-	error = identify(device, profile, site) ?: choose_mode(device, profile, rank->path);
-	if (error)
-		return error;
-	cause = enter_mode(device, rank->number);
-	if (cause)
-		return dpu_fail_quietly(DPU_ERR_ALLOCATION, "%s: cannot use regionMode=%s: %s",
-					rank->path,
-					dpu_shim_mode_name(device->transport.usage.mode),
-					strerror(cause));
-	choose_paths(device);
-	return DPU_OK;
+	device->fd = -1;
+	transport->usage.vendor_abi = site->vendor_abi;
+	while ((mode = dpu_next_mode(profile, site->modes, mode))) {
+		int cause = ENOMEM;
+
+		if (mode == DPU_SHIM_MODE_SAFE || has_room_for_window()) {
+			dpu_error_t error = take(device, site, name);
+
+			if (error)
+				return error;
+			cause = enter_mode(device, mode);
+		}
+		if (!cause) {
+			choose_paths(device);
+			return DPU_OK;
+		}
+		give_back(device);
+		snprintf(why, sizeof(why), "%s: cannot use regionMode=%s: %s", name,
+			 dpu_shim_mode_name(mode), explain_mapping(cause));
+		dpu_info("%s", why);
+	}
+	return dpu_fail_quietly(DPU_ERR_ALLOCATION, "%s", why);
 }
 
 static int hardware_after_reset(struct dpu_transport *transport)

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The paths through our driver's ioctls: a batch of commands, or a transfer, in each. */
-#include <sys/user.h>
-
 #include "libdpu-shim/transport/hardware.h"
 
 _Static_assert(sizeof(struct dpu_command) == sizeof(struct dpu_rank_command), "one layout");
@@ -35,24 +33,16 @@ void dpu_use_ioctl_control(struct dpu_transport *transport)
 					 dpu_device_of(transport)->info.out_max_commands);
 }
 
-static u64 pinned_size(struct dpu_block block)
-{
-	return DIV_ROUND_UP((uintptr_t)block.data % PAGE_SIZE + block.length, PAGE_SIZE) *
-	       PAGE_SIZE;
-}
-
-/* Lists the next @request->length bytes of @cursor. Gives -EMSGSIZE at a limit of the driver. */
+/* Lists the next @request->length bytes of @cursor. Gives -EMSGSIZE if that is too many. */
 static int list_blocks(struct dpu_device *device, struct dpu_rank_transfer *request,
-		       struct dpu_cursor cursor, u64 *pinned)
+		       struct dpu_cursor cursor)
 {
 	struct dpu_rank_block *blocks;
 	struct dpu_block piece;
 	u32 done;
 
 	dpu_for_each_piece(piece, done, &cursor, request->length) {
-		*pinned += pinned_size(piece);
-		if (request->nr_blocks == device->info.out_max_blocks ||
-		    *pinned > device->info.out_max_pinned_bytes)
+		if (request->nr_blocks == device->info.out_max_blocks)
 			return -EMSGSIZE;
 		if (!dpu_device_reserve(device, (request->nr_blocks + 1) * sizeof(*blocks)))
 			return -ENOMEM;
@@ -83,8 +73,10 @@ static int try_transfer(struct dpu_device *device, const struct dpu_transfer *tr
 		.expendable_dpus = ~(transfer->dpus | transfer->keep),
 	};
 	unsigned int dpu, first = __ffs64(dpus);
-	u64 pinned = 0;
 	int status;
+
+	if (device->info.out_features & DPU_RANK_FEATURE_THREADS)
+		request.nr_threads = device->transport.profile->nr_copy_threads;
 
 	dpu_for_each_bit(dpu, dpus) {
 		struct dpu_rank_block_list *list = &request.lists[dpu];
@@ -96,7 +88,7 @@ static int try_transfer(struct dpu_device *device, const struct dpu_transfer *tr
 			continue;
 		}
 		list->first = request.nr_blocks;
-		status = list_blocks(device, &request, transfer->cursors[dpu], &pinned);
+		status = list_blocks(device, &request, transfer->cursors[dpu]);
 		if (status)
 			return status;
 		list->count = request.nr_blocks - list->first;

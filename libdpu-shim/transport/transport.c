@@ -20,6 +20,21 @@ dpu_error_t dpu_list_sites(const struct dpu_profile *profile, const struct dpu_b
 	return dpu_simulator.list(profile, sites, count);
 }
 
+dpu_error_t dpu_typical_site(const struct dpu_site *sites, u32 count, const struct dpu_site **site)
+{
+	for (*site = sites; *site < sites + count; (*site)++) {
+		if (*(*site)->rank.chip)
+			return DPU_OK;
+	}
+	return dpu_fail_quietly(DPU_ERR_ALLOCATION, "no rank works: %s", sites->refusal);
+}
+
+const char *dpu_site_name(const struct dpu_site *site, char buffer[DPU_NODE_PATH_SIZE])
+{
+	snprintf(buffer, DPU_NODE_PATH_SIZE, "rank %u", site->rank.number);
+	return *site->rank.path ? site->rank.path : buffer;
+}
+
 static int run_on_port(struct dpu_link *link, struct dpu_command *commands, unsigned int count)
 {
 	struct dpu_transport *transport = container_of(link, struct dpu_transport, link);
@@ -49,7 +64,7 @@ dpu_error_t dpu_transport_open(const struct dpu_backend *backend, const struct d
 	transport->number = site->rank.number;
 	transport->numa_node = site->rank.numa_node;
 	transport->link.chip_id = site->rank.chip_id;
-	transport->link.cis = site->cis;
+	transport->link.cis = site->cis & dpu_cis_of(~site->rank.dead_dpus);
 	transport->window.engine = dpu_copy_engine(dpu_profile_simd(profile));
 
 	error = backend->open(transport, site);

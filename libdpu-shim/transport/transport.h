@@ -7,6 +7,7 @@
 #define DPU_SHIM_TRANSPORT_H
 
 #include <stdatomic.h>
+#include <sys/types.h>
 
 #include <dpu_shim.h>
 
@@ -17,31 +18,58 @@
 /* Commands in one batch. A reset fits in one, and the largest program in two. */
 #define DPU_BATCH_SIZE 4096
 
+#define DPU_NODE_PATH_SIZE 64
+#define DPU_REFUSAL_SIZE 320
+#define DPU_QUOTA_ADVICE \
+	"a user may hold %u ranks at once (module parameter max_ranks_per_user): free some first"
+
+/* Of &dpu_backend.open, when somebody else was quicker. No public call returns it for that. */
+#define DPU_ERR_RANK_TAKEN DPU_ERR_MRAM_BUSY
+
 struct dpu_transport;
 
 /**
- * struct dpu_site - a rank that exists, whoever owns it
+ * struct dpu_site - a rank that exists, whoever owns it, as one profile sees it
  * @rank: what anyone may know of it
+ * @device: the device number of its node
  * @cis: its control interfaces that work
- * @vpd_problem: why its dead DPUs are unknown, if they are
- * @max_blocks: the driver's limits on one transfer; 0 where there is none
- * @max_pinned_bytes: likewise
+ * @modes: those that its next owner may choose
+ * @named: the profile's rankPath is its node
+ * @vendor_abi: it is reached through the vendor's ioctls and files alone
+ * @opens_slowly: the driver resets and scrubs it in open()
+ * @quota_applies: @max_ranks is known to bind this process
+ * @max_ranks: how many ranks one user may hold; 0 where there is no limit
+ * @nr_held: how many this user holds
+ * @max_blocks: the driver's limit on one transfer; 0 where there is none
+ * @max_pinned_bytes: the driver's limit on the memory that it pins at once; likewise
+ * @refusal: why it cannot be had even if it is free; else empty
  */
 struct dpu_site {
 	struct dpu_shim_rank rank;
+	dev_t device;
 	u8 cis;
-	const char *vpd_problem;
+	u32 modes;
+	bool named;
+	bool vendor_abi;
+	bool opens_slowly;
+	bool quota_applies;
+	u32 max_ranks;
+	u32 nr_held;
 	u64 max_blocks;
 	u64 max_pinned_bytes;
+	char refusal[DPU_REFUSAL_SIZE];
 };
+
+/* For messages: the path of its node, or else its number. */
+const char *dpu_site_name(const struct dpu_site *site, char buffer[DPU_NODE_PATH_SIZE]);
 
 /**
  * struct dpu_backend - hardware, or the simulator
  * @list: gives its ranks in order of number, in an array to free(). If there is none, fails
  *        quietly with the reason.
  * @size: of the structure that it keeps for a rank, which starts with a struct dpu_transport
- * @open: takes a rank, and chooses its paths. Fails quietly, with DPU_ERR_ALLOCATION if another
- *        rank may do.
+ * @open: takes a rank, and chooses its paths. Fails quietly, with DPU_ERR_ALLOCATION or
+ *        DPU_ERR_RANK_TAKEN if another rank may do.
  * @close: undoes @open, even one that failed
  * @wait: returns when the run may have ended, and soon enough in any case. The caller has been
  *        waiting for @waited_ns, of which its last poll took @poll_ns. It does not have the
@@ -72,6 +100,12 @@ extern const struct dpu_backend dpu_hardware, dpu_simulator;
 /* Lists the ranks of the backend that @profile selects. */
 dpu_error_t dpu_list_sites(const struct dpu_profile *profile, const struct dpu_backend **backend,
 			   struct dpu_site **sites, u32 *count);
+/* The first whose chips are known, to stand for all. Fails quietly if there is none. */
+dpu_error_t dpu_typical_site(const struct dpu_site *sites, u32 count, const struct dpu_site **site);
+
+/* Between these, other allocations wait to list and open ranks. The first returns the turn. */
+int dpu_begin_turn(const struct dpu_profile *profile);
+void dpu_end_turn(int turn);
 
 /**
  * struct dpu_data_path - moves MRAM; its calls return 0 or a negative errno
@@ -95,6 +129,8 @@ struct dpu_data_path {
  * @profile: the settings of its allocation
  * @number: the rank's, as its site has it
  * @numa_node: or -1
+ * @dead_dpus: those that became known only once it was open
+ * @reset_with: the clock with which opening it has reset it; zero if that did not
  * @link: the way to the control interfaces
  * @port: for a link that sends each command by itself
  * @control_path: the link's name, for dpu_shim_get_usage()
@@ -103,7 +139,7 @@ struct dpu_data_path {
  * @window: for mapped paths
  * @masks_with_mux: the mux is the cheapest way to spare a lane from a write
  * @team: copy threads, or NULL until a transfer repays them
- * @usage: its mode and counts. The rank's lock guards them, but for @wait_ioctls.
+ * @usage: its mode and counts. The rank's lock guards them.
  * @wait_ioctls: counted apart, as waiters have no lock
  */
 struct dpu_transport {
@@ -111,6 +147,8 @@ struct dpu_transport {
 	const struct dpu_profile *profile;
 	unsigned int number;
 	int numa_node;
+	u64 dead_dpus;
+	struct dpu_clock reset_with;
 	struct dpu_link link;
 	struct dpu_port port;
 	const char *control_path;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Allocating, iterating and freeing. */
+#include <pthread.h>
+
 #include <dpu_target_macros.h>
 
 #include "selftests/library/subject.h"
@@ -20,11 +22,12 @@ static void add_to_census(const struct dpu_shim_rank *rank, void *context)
 	census->dead_dpus[rank->number] = rank->dead_dpus;
 }
 
+/* The vendor's ABI lists no dead DPUs. */
 static struct census take_census(void)
 {
 	struct census census = {};
 
-	assert_ok(dpu_shim_list_ranks(NULL, add_to_census, &census));
+	assert_ok(dpu_shim_list_ranks("driverAbi=auto", add_to_census, &census));
 	return census;
 }
 
@@ -42,6 +45,56 @@ LIBRARY_TEST(a_count_that_cannot_be_met_takes_nothing)
 	assert_error(dpu_alloc_ranks(3, NULL, &set), DPU_ERR_ALLOCATION);
 	assert_detail("3 ranks: 2 free");
 	assert_int_equal(take_census().nr_free, 2);
+}
+
+struct rival {
+	pthread_t thread;
+	const char *profile;
+	pthread_barrier_t *start;
+	struct dpu_set_t set;
+	dpu_error_t error;
+	atomic_bool ended;
+};
+
+static void *ask_for_two_ranks(void *argument)
+{
+	struct rival *rival = argument;
+
+	if (rival->start)
+		pthread_barrier_wait(rival->start);
+	rival->error = dpu_alloc_ranks(2, rival->profile, &rival->set);
+	rival->ended = true;
+	return NULL;
+}
+
+LIBRARY_TEST(of_two_threads_that_do_not_both_fit_one_succeeds)
+{
+	pthread_barrier_t start;
+	struct rival rivals[2] = { { .start = &start }, { .start = &start } };
+
+	pthread_barrier_init(&start, NULL, 2);
+	for (int i = 0; i < 2; i++)
+		pthread_create(&rivals[i].thread, NULL, ask_for_two_ranks, &rivals[i]);
+	for (int i = 0; i < 2; i++)
+		pthread_join(rivals[i].thread, NULL);
+	pthread_barrier_destroy(&start);
+	assert_int_equal(!rivals[0].error + !rivals[1].error, 1);
+	assert_ok(dpu_free(rivals[!!rivals[0].error].set));
+}
+
+LIBRARY_TEST(a_timeout_waits_for_ranks_and_holds_none_meanwhile)
+{
+	struct rival rival = { .profile = "allocTimeout=600" };
+	struct dpu_set_t set = take_ranks(2, NULL);
+
+	pthread_create(&rival.thread, NULL, ask_for_two_ranks, &rival);
+	linger();
+	take_ranks(1, NULL);
+	assert_false(rival.ended);
+	give_back(set);
+	pthread_join(rival.thread, NULL);
+	assert_ok(rival.error);
+	assert_ok(dpu_free(rival.set));
 }
 
 LIBRARY_TEST(allocate_all_takes_every_working_dpu_of_the_free_ranks)
@@ -160,8 +213,8 @@ LIBRARY_TEST(a_rank_that_is_not_reset_works_all_the_same)
 
 	assert_ok(dpu_launch(set, DPU_SYNCHRONOUS));
 	assert_int_equal(read_variable(nth_dpu(set, 2), "runs"), 1);
-	/* The SRAM settings of a reset alone are more than this. */
-	assert_true(usage_of(take_loaded(3, NULL)).commands > commands + 200);
+	/* A slower clock always takes a reset, whose SRAM settings alone are more than this. */
+	assert_true(usage_of(take_loaded(3, "clockDivision=8")).commands > commands + 200);
 }
 
 LIBRARY_TEST(loops_go_by_rank_then_ci_then_member_and_keep_the_last)

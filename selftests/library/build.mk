@@ -16,7 +16,8 @@ HOST_TESTS_NEEDS += $(LIBRARY_SUBJECTS)
 
 # Only the script `configurations` runs these.
 LIBRARY_SCRIPTED := $(addprefix $(BUILD)/selftests/library/,hardware overhead transfers)
-$(BUILD)/selftests/library/hardware: $(call objects,$(call library_sources,blocks hardware))
+$(BUILD)/selftests/library/hardware: $(call objects,$(call library_sources,blocks busy-server \
+	hardware nodes server))
 $(BUILD)/selftests/library/overhead: $(call objects,$(call library_sources,overhead) \
 	tools/dpu-bench/targets/allocations.c)
 $(BUILD)/selftests/library/transfers: $(call objects,$(call library_sources,$(LIBRARY_TRANSFERS)))

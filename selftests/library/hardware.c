@@ -6,11 +6,7 @@
 #include <dpu_runner.h>
 
 #include "selftests/library/blocks.h"
-
-#define RANK0 "rankPath=/dev/dpu_rank0"
-#define SYSFS "/sys/class/dpu_rank/dpu_rank0/"
-#define PARAMETERS "/sys/module/dpu/parameters/"
-#define NOBODY 65534
+#include "selftests/library/server.h"
 
 struct way {
 	const char *profile;
@@ -25,44 +21,10 @@ static const struct way ways[] = {
 	{ RANK0, 1, false, false, "/dev/dpu_rank0" },
 	{ RANK0 ",regionMode=safe", 2, true, true, NULL },
 	{ RANK0 ",regionMode=hybrid", 3, true, false, "/dev/dpu_rank0" },
-	{ RANK0 ",driverAbi=vendor", 1, false, false, "/dev/dax0.0" },
+	{ RANK0 ",driverAbi=vendor", 1, false, false, "/dev/dax_dpu0" },
 	{ RANK0 ",driverAbi=vendor,regionMode=safe", 2, true, true, NULL },
 	{ RANK0 ",driverAbi=vendor,regionMode=hybrid", 3, true, false, "/dev/dpu_rank0" },
 };
-
-static const char *read_text(const char *path)
-{
-	const size_t size = 1 << 16;
-	char *text = take_memory(size);
-	FILE *file = fopen(path, "r");
-
-	assert_non_null(file);
-	assert_true(fread(text, 1, size - 1, file) > 0);
-	fclose(file);
-	return text;
-}
-
-static u64 read_number(const char *path)
-{
-	return strtoull(read_text(path), NULL, 0);
-}
-
-static void write_text(const char *path, const char *text)
-{
-	FILE *file = fopen(path, "w");
-
-	assert_non_null(file);
-	fputs(text, file);
-	assert_int_equal(fclose(file), 0);
-}
-
-static int restore_driver(void **state)
-{
-	write_text(SYSFS "allowed_modes", "perf safe hybrid");
-	write_text(PARAMETERS "max_blocks", "1048576");
-	write_text(PARAMETERS "max_pinned_mib", "5120");
-	return fixture_teardown(state);
-}
 
 static u64 transfers_seen(void)
 {
@@ -122,16 +84,16 @@ LIBRARY_TEST(what_one_mode_writes_a_dpu_and_the_other_modes_read)
 	}
 }
 
-TEST_WITH(a_transfer_past_the_drivers_limits_is_split, NULL, restore_driver)
+SERVER_TEST(a_transfer_past_the_drivers_limit_on_blocks_is_split)
 {
 	u64 generator = test_seed(), before;
 	struct dpu_set_t set;
 
-	write_text(PARAMETERS "max_pinned_mib", "1");
+	write_text(PARAMETERS "max_blocks", "128");
 	set = take_ranks(1, SG_PROFILE ",regionMode=safe");
 	check_random_blocks(set, 20000, true, &generator);
-	/* Two plain transfers and two of blocks. */
-	assert_true(usage_of(set).transfer_ioctls >= 2 * 4);
+	/* With no split, there would be two plain transfers and two of blocks. */
+	assert_true(usage_of(set).transfer_ioctls > 4);
 	give_back(set);
 
 	/* Even one word of each DPU can be more than this many blocks. */
@@ -142,56 +104,26 @@ TEST_WITH(a_transfer_past_the_drivers_limits_is_split, NULL, restore_driver)
 	assert_true(usage_of(set).transfer_ioctls - before > DPU_NR_DPUS);
 }
 
-TEST_WITH(root_can_restrict_the_modes, NULL, restore_driver)
+LIBRARY_TEST(the_kernel_copies_with_the_threads_that_the_profile_asks_for)
 {
-	struct dpu_set_t set;
+	const size_t size = 64 << 10;
+	void *data = take_memory(DPU_NR_DPUS * size);
+	u64 before;
 
-	write_text(SYSFS "allowed_modes", "safe");
-	assert_error(dpu_alloc(1, RANK0 ",regionMode=perf", &set), DPU_ERR_ALLOCATION);
-	assert_detail("/dev/dpu_rank0 does not allow regionMode=perf; it allows safe");
-	assert_int_equal(usage_of(take_dpus(1, RANK0)).mode, DPU_SHIM_MODE_SAFE);
-}
+	if (!strstr(read_text(SYSFS "features"), "threads"))
+		skip_because("this device copies by DMA");
+	for (unsigned int count = 1; count <= 2; count++) {
+		struct dpu_set_t set;
+		char profile[96];
 
-LIBRARY_TEST(a_refusal_names_the_owner_or_the_path)
-{
-	struct dpu_set_t set = take_dpus(1, "rankPath=/dev/../dev/dpu_rank1");
-	char owner[64];
-
-	assert_int_equal(dpu_get_rank_id(set.list.ranks[0]), 0x3001);
-	assert_error(dpu_alloc(1, "rankPath=/dev/dpu_rank1", &set), DPU_ERR_ALLOCATION);
-	snprintf(owner, sizeof(owner), "/dev/dpu_rank1 is held by process %d", getpid());
-	assert_detail(owner);
-	assert_error(dpu_alloc(1, "rankPath=/dev/null", &set), DPU_ERR_ALLOCATION);
-	assert_detail("/dev/null is not a rank");
-}
-
-LIBRARY_TEST(a_refusal_names_the_missing_permission)
-{
-	struct dpu_set_t set;
-	dpu_error_t error;
-
-	assert_int_equal(seteuid(NOBODY), 0);
-	error = dpu_alloc(1, "backend=auto", &set);
-	assert_int_equal(seteuid(0), 0);
-	assert_error(error, DPU_ERR_ALLOCATION);
-	assert_detail("/dev/dpu_rank0: user 65534 has no permission");
-}
-
-static void note_dead_dpus(const struct dpu_shim_rank *rank, void *context)
-{
-	*(u64 *)context = rank->dead_dpus;
-}
-
-LIBRARY_TEST(dead_dpus_are_left_out_with_either_abi)
-{
-	u64 dead = read_number("/sys/class/dpu_rank/dpu_rank2/disabled_dpus"), listed;
-	struct dpu_set_t set = take_loaded(DPU_ALLOCATE_ALL, "rankPath=/dev/dpu_rank2");
-
-	assert_int_not_equal(dead, 0);
-	assert_int_equal(enabled_dpus(set), ~dead);
-	assert_ok(dpu_launch(set, DPU_SYNCHRONOUS));
-	assert_ok(dpu_shim_list_ranks("driverAbi=vendor", note_dead_dpus, &listed));
-	assert_int_equal(listed, dead);
+		snprintf(profile, sizeof(profile), RANK0 ",regionMode=safe,nrThreadPerPool=%u",
+			 count);
+		set = take_ranks(1, profile);
+		before = read_number(SYSFS "counters/copy_helpers");
+		assert_ok(push_all(set, DPU_XFER_TO_DPU, ALL_MRAM, 0, data, size));
+		assert_int_equal(read_number(SYSFS "counters/copy_helpers") > before, count > 1);
+		give_back(set);
+	}
 }
 
 LIBRARY_TEST(a_bad_pointer_in_safe_mode_is_an_error)

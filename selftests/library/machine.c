@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The simulated machine, and the choice of ranks on a real one. */
+#include <time.h>
 #include <unistd.h>
 
 #include "libdpu-shim/api/allocation.h"
@@ -33,6 +34,23 @@ LIBRARY_TEST(ranks_are_listed_with_their_owner)
 	assert_int_equal(listing.ranks[1].state, DPU_SHIM_STATE_FREE);
 	assert_int_equal(listing.ranks[1].number, 1);
 	assert_string_equal(listing.ranks[1].chip, "v1B");
+}
+
+LIBRARY_TEST(a_timeout_runs_out_and_a_hopeless_request_does_not_wait_for_it)
+{
+	struct timespec start, end;
+	struct dpu_set_t set;
+
+	take_ranks(1, SIMULATOR);
+	assert_error(dpu_alloc_ranks(4, SIMULATOR ",simRanks=3,allocTimeout=100000", &set),
+		     DPU_ERR_ALLOCATION);
+	clock_gettime(CLOCK_MONOTONIC, &start);
+	assert_error(dpu_alloc_ranks(3, SIMULATOR ",simRanks=3,allocTimeout=1", &set),
+		     DPU_ERR_ALLOCATION);
+	clock_gettime(CLOCK_MONOTONIC, &end);
+	assert_detail("3 ranks: 2 free");
+	assert_true((end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec >=
+		    1000000000);
 }
 
 LIBRARY_TEST(with_no_hardware_the_simulator_steps_in_and_says_so_once)

@@ -133,6 +133,17 @@ PROFILE_TEST(an_unknown_key_gets_one_warning_and_the_vendors_idle_keys_none)
 		"libdpu: profile (argument): the unknown key \"regoinMode\" is ignored\n");
 }
 
+PROFILE_TEST(asking_for_a_profile_or_a_trace_gets_one_warning_that_says_what_to_use)
+{
+	begin_capture("w");
+	parse("doProfiling=false,profileDma= 0 ,analyzerEnabled=,profilingDpuId=3");
+	parse("enableProfiling=sections");
+	parse("enableprofiling=samples");
+	assert_string_equal(
+		end_capture(),
+		"libdpu: profile (argument): enableProfiling has no effect; to profile or trace a DPU program, use dpu-run --stats or --trace\n");
+}
+
 PROFILE_TEST(a_users_text_is_never_a_format)
 {
 	assert_error(parse("regionMode=%s%n%s"), DPU_ERR_INVALID_PROFILE);
