@@ -22,7 +22,7 @@ json() {
 @test "the text has the ranks, the limits and the profile" {
 	run -0 dpu-info
 	[[ $output == *"Simulated ranks: 40, with 2560 working DPUs"* ]]
-	[[ $output =~ 0-39\ +v1A\ +350\ +-\ +64\ +-\ +free ]]
+	[[ $output =~ 0-39\ +v1A\ +350\ +-\ +64\ +-\ +-\ +free ]]
 	[[ $output =~ mram_size\ +64\ MiB && $output =~ window_size\ +8\ GiB ]]
 	[[ $output =~ queued_jobs\ +16\ jobs\ +profile\ key\ nrJobsPerRank ]]
 	[[ $output =~ backend\ +simulator\ +UPMEM_PROFILE_BASE ]]
@@ -112,6 +112,15 @@ with_bad_bit() {
 	[[ -z $output && $stderr == *"regionMode=fast"*"perf, hybrid, safe" ]]
 	run -1 sh -c 'dpu-info >/dev/full'
 	[[ $output == *"standard output: No space left"* ]]
+}
+
+@test "a closed pipe ends the run, even if SIGPIPE is ignored" {
+	exec {pipe}> >(:)
+	wait $!
+	for format in '' --json; do
+		run -141 --separate-stderr bash -c "trap '' PIPE; dpu-info --check $format >&$pipe"
+		[ -z "$stderr" ]
+	done
 }
 
 @test "there is help, and a version" {

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Chooses the ranks and modes that the self-test runs on, and reports its results. */
+#include <poll.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "tools/dpu-info/info.h"
 
 static const char *setting(const json_t *facts, const char *key)
@@ -19,11 +24,11 @@ static json_t *test_rank(const json_t *rank, const char *mode, const struct opti
 {
 	struct dpu_shim_usage usage = { .size = sizeof(usage) };
 	json_t *failures = json_array();
-	char keys[128], name[48];
+	char keys[160], name[48];
 	struct dpu_set_t set;
 	u32 nr_dpus = 0;
 
-	snprintf(keys, sizeof(keys), "backend=%s,rankPath=%s%s%s",
+	snprintf(keys, sizeof(keys), "allocTimeout=0,backend=%s,rankPath=%s%s%s",
 		 string_of(rank, "path") ? "hw" : "simulator", string_of(rank, "path") ?: "",
 		 mode ? ",regionMode=" : "", mode ?: "");
 	override_profile(keys);
@@ -44,17 +49,36 @@ static json_t *test_rank(const json_t *rank, const char *mode, const struct opti
 			  failures);
 }
 
+/* Why the rank is left alone, or NULL. Opening one that is offline would send it a reset. */
+static json_t *find_obstacle(const json_t *rank)
+{
+	if (member_is(rank, "state", "offline"))
+		return new_text("it is offline: %s", string_of(rank, "reason") ?: "see dmesg");
+	if (member_is(rank, "state", "owned"))
+		return json_string("it is in use");
+	return string_of(rank, "no_access") ? json_string(string_of(rank, "no_access")) : NULL;
+}
+
+/* The results come last, so no write would find the closed pipe until every rank was tested. */
+static void end_if_nobody_reads(void)
+{
+	struct pollfd output = { .fd = STDOUT_FILENO };
+
+	if (poll(&output, 1, 0) > 0 && output.revents & POLLERR)
+		raise(SIGPIPE);
+}
+
 static void check_rank(const json_t *facts, const json_t *rank, const struct options *options,
 		       json_t *results)
 {
-	const char *obstacle = member_is(rank, "state", "owned") ? "it is in use" :
-								   string_of(rank, "no_access");
 	const json_t *modes = json_object_get(rank, "modes"), *mode;
+	json_t *obstacle = find_obstacle(rank);
 	size_t i;
 
+	end_if_nobody_reads();
 	if (obstacle) {
 		json_array_append_new(results, new_result(rank, NULL, 0, "skipped",
-							  json_pack("[s]", obstacle)));
+							  json_pack("[o]", obstacle)));
 	} else if (options->report && json_array_size(modes) &&
 		   !strcmp(setting(facts, "regionMode"), "auto")) {
 		json_array_foreach(modes, i, mode)
@@ -75,20 +99,26 @@ static size_t count(const json_t *results, const char *outcome)
 	return total;
 }
 
+static bool are_one_device(const char *path, const char *other)
+{
+	struct stat first, second;
+
+	return path && !stat(path, &first) && !stat(other, &second) && S_ISCHR(second.st_mode) &&
+	       first.st_rdev == second.st_rdev;
+}
+
 void gather_check(json_t *facts, const struct options *options)
 {
 	const char *wanted = setting(facts, "rankPath");
-	char *real = realpath(wanted, NULL);
+	bool simulated = member_is(facts, "backend", "simulator");
 	json_t *results = json_array(), *rank;
 	size_t i;
 
 	json_array_foreach(json_object_get(facts, "ranks"), i, rank) {
-		/* Simulated ranks are all one. */
-		if (string_of(rank, "path") ? !*wanted || member_is(rank, "path", real ?: wanted) :
-					      !i)
+		/* Simulated ranks are all alike, so the first stands for them. */
+		if (simulated ? !i : !*wanted || are_one_device(string_of(rank, "path"), wanted))
 			check_rank(facts, rank, options, results);
 	}
-	free(real);
 	put(facts, "check",
 	    json_pack("{sb si so}", "passed", count(results, "passed") && !count(results, "failed"),
 		      "mram_bytes", options->mram, "results", results));

@@ -3,6 +3,8 @@
 #include <strings.h>
 
 #include "tools/dpu-info/info.h"
+#include "tools/lib/number.h"
+#include "tools/lib/output.h"
 
 #define EXIT_USAGE 2
 #define DEFAULT_MRAM (1 << 20)
@@ -11,33 +13,25 @@ static const char usage[] =
 	"Usage: dpu-info [OPTION]...\n"
 	"Show the ranks of this machine, their limits, and the profile in effect.\n"
 	"\n"
-	"  -p, --profile KEY=VALUE,...  as a program that allocates with this profile sees them\n"
+	"  -p, --profile KEY=VALUE,...  show what a program with this profile would find\n"
 	"      --json            print one JSON object\n"
 	"      --check           test the memories and the execution of each free rank\n"
 	"      --mram SIZE|all   the MRAM that is tested on each DPU: 64K to 64M (default 1M)\n"
-	"      --report          all that a bug report needs, with a test in each mode\n"
+	"      --report          print all that a bug report needs, and test in each mode\n"
 	"  -h, --help            show this text\n"
 	"      --version         show the version\n"
 	"\n"
 	"Exit status: 0 success, 1 error or failed test, 2 bad usage.\n";
 
-/* Takes 512K, 2 MiB, 65536 and the like. */
 static u32 parse_mram(const char *text)
 {
-	const u32 step = NR_STRIPES * BLOCK_SIZE;
-	static const char *const units[] = { "", "K", "M", "B", "KiB", "MiB" };
-	char digits[10] = "", unit[5] = "", extra;
-	u64 bytes = 0;
+	char word[5], extra;
+	u64 bytes;
 
-	if (sscanf(text, " %4s %c", unit, &extra) == 1 && !strcasecmp(unit, "all"))
+	if (sscanf(text, " %4s %c", word, &extra) == 1 && !strcasecmp(word, "all"))
 		return DPU_MRAM_SIZE;
-	*unit = '\0';
-	if (sscanf(text, " %9[0-9] %4s %c", digits, unit, &extra) < 3) {
-		for (size_t i = 0; i < ARRAY_SIZE(units); i++)
-			if (!strcasecmp(unit, units[i]))
-				bytes = strtoull(digits, NULL, 10) << 10 * (i % 3);
-	}
-	if (!bytes || bytes > DPU_MRAM_SIZE || bytes % step)
+	if (!parse_size(text, &bytes) || !bytes || bytes > DPU_MRAM_SIZE ||
+	    bytes % (NR_STRIPES * BLOCK_SIZE))
 		errx(EXIT_USAGE, "--mram needs all, or a multiple of 64K up to 64M, not '%s'",
 		     text);
 	return bytes;
@@ -132,6 +126,7 @@ int main(int argc, char **argv)
 	json_t *facts;
 	bool success;
 
+	output_end_on_closed_pipe();
 	json_set_alloc_funcs(allocate, free);
 	facts = json_object();
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {

@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <sys/klog.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "tools/dpu-info/info.h"
 
@@ -33,6 +34,18 @@ static json_t *describe_cpu(void)
 	return first;
 }
 
+static json_t *read_harmlessly(const char *path)
+{
+	const char *name = strrchr(path, '/');
+	char state[PATH_MAX];
+
+	/* Only our driver has the file `state`, and it keeps a copy of the product data. */
+	snprintf(state, sizeof(state), "%.*s/state", (int)(name - path), path);
+	if (!strcmp(name, "/dimm_vpd") && access(state, F_OK))
+		return json_string("[not read: this driver would disturb whoever uses the rank]");
+	return read_file(path);
+}
+
 void gather_system(json_t *facts, const struct options *options __attribute__((unused)))
 {
 	json_t *files = json_object();
@@ -48,7 +61,7 @@ void gather_system(json_t *facts, const struct options *options __attribute__((u
 		}
 		for (char **path = found.gl_pathv; *path; path++)
 			if (!stat(*path, &file) && S_ISREG(file.st_mode) && (file.st_mode & 0400))
-				put(files, *path, read_file(*path));
+				put(files, *path, read_harmlessly(*path));
 		globfree(&found);
 	}
 	put(facts, "files", files);

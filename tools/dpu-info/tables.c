@@ -10,8 +10,28 @@ static void print_number(const json_t *rank, const char *key, int width)
 		printf("  %*lld", width, number_of(rank, key));
 }
 
-static void print_owner(const json_t *owner)
+/* That of the hottest chip. */
+static void print_temperature(const json_t *rank)
 {
+	json_int_t hottest = -1;
+	json_t *item;
+	size_t i;
+
+	json_array_foreach(json_object_get(rank, "temperatures_c"), i, item)
+		if (json_is_integer(item) && json_integer_value(item) > hottest)
+			hottest = json_integer_value(item);
+	if (hottest < 0)
+		printf("  %5s", "-");
+	else
+		printf("  %3lld C", hottest);
+}
+
+static void print_owner(const json_t *rank)
+{
+	const json_t *owner = json_object_get(rank, "owner");
+
+	if (json_is_object(owner) && !member_is(rank, "state", "owned"))
+		printf(", still held");
 	if (string_of(owner, "user"))
 		printf(" by %s", string_of(owner, "user"));
 	else if (json_is_integer(json_object_get(owner, "uid")))
@@ -22,6 +42,14 @@ static void print_owner(const json_t *owner)
 		printf(" (%s)", string_of(owner, "command"));
 	if (string_of(owner, "mode"))
 		printf(", in %s mode", string_of(owner, "mode"));
+}
+
+static bool has_usual_path(const json_t *rank)
+{
+	char usual[48];
+
+	sprintf(usual, "/dev/dpu_rank%lld", number_of(rank, "rank"));
+	return member_is(rank, "path", usual);
 }
 
 /* One row for the ranks from @rank to the one numbered @last, which are all alike. */
@@ -38,12 +66,13 @@ static void print_row(const json_t *rank, long long last)
 	json_array_foreach(json_object_get(rank, "modes"), i, item)
 		sprintf(modes + strlen(modes), "%s%s", i ? "," : "", json_string_value(item));
 
-	printf("  %-5s  %-4s", numbers, string_of(rank, "chip"));
+	printf("  %-5s  %-4s", numbers, string_of(rank, "chip") ?: "-");
 	print_number(rank, "clock_mhz", 4);
 	print_number(rank, "numa_node", 4);
 	print_number(rank, "working_dpus", 4);
+	print_temperature(rank);
 	printf("  %-16s  %s", *modes ? modes : "-", string_of(rank, "state"));
-	print_owner(json_object_get(rank, "owner"));
+	print_owner(rank);
 	putchar('\n');
 
 	json_array_foreach(dead, i, item) {
@@ -53,10 +82,13 @@ static void print_row(const json_t *rank, long long last)
 		       i ? "" : "         dead DPUs (CI.member):", dpu / DPU_NR_MEMBERS,
 		       dpu % DPU_NR_MEMBERS, i + 1 == json_array_size(dead) ? "\n" : "");
 	}
-	if (member_is(rank, "state", "offline"))
-		puts("         it has stopped answering: `dmesg | grep dpu` says how");
+	if (string_of(rank, "reason"))
+		printf("         %s\n", string_of(rank, "reason"));
 	if (string_of(rank, "no_access"))
-		printf("         %s: %s\n", string_of(rank, "path"), string_of(rank, "no_access"));
+		printf("         %s: %s\n", string_of(rank, "path") ?: "its node",
+		       string_of(rank, "no_access"));
+	else if (string_of(rank, "path") && !has_usual_path(rank))
+		printf("         its node here is %s\n", string_of(rank, "path"));
 }
 
 static bool are_alike(json_t *rank, json_t *next)
@@ -64,25 +96,44 @@ static bool are_alike(json_t *rank, json_t *next)
 	json_t *renumbered = json_copy(rank);
 	bool alike;
 
-	put(renumbered, "rank", json_integer(number_of(next, "rank")));
+	put(renumbered, "rank", json_integer(number_of(rank, "rank") + 1));
 	alike = json_equal(renumbered, next);
 	json_decref(renumbered);
 	return alike;
 }
 
+static void print_totals(const json_t *facts)
+{
+	const json_t *ranks = json_object_get(facts, "ranks"), *rank;
+	size_t i, nr_offline = 0;
+	long long nr_dpus = 0;
+	bool counted = true;
+
+	json_array_foreach(ranks, i, rank) {
+		nr_dpus += number_of(rank, "working_dpus");
+		if (member_is(rank, "state", "offline"))
+			nr_offline++;
+		else if (json_is_null(json_object_get(rank, "working_dpus")))
+			counted = false;
+	}
+	printf("\n%s: %zu", member_is(facts, "backend", "hw") ? "Ranks" : "Simulated ranks",
+	       json_array_size(ranks));
+	if (nr_offline)
+		printf(" (%zu offline)", nr_offline);
+	if (counted)
+		printf(", with %lld working DPUs\n", nr_dpus);
+	else
+		puts("; the vendor's interface tells only a rank's owner which DPUs work (--check counts them)");
+}
+
 static void print_rank_table(const json_t *facts)
 {
 	const json_t *ranks = json_object_get(facts, "ranks");
-	long long nr_dpus = 0;
 	size_t i, first = 0;
 	json_t *rank;
 
-	json_array_foreach(ranks, i, rank)
-		nr_dpus += number_of(rank, "working_dpus");
-	printf("\n%s: %zu, with %lld working DPUs\n",
-	       member_is(facts, "backend", "hw") ? "Ranks" : "Simulated ranks",
-	       json_array_size(ranks), nr_dpus);
-	puts("  RANK   CHIP   MHZ  NODE  DPUS  MODES             STATE");
+	print_totals(facts);
+	puts("  RANK   CHIP   MHZ  NODE  DPUS   TEMP  MODES             STATE");
 	json_array_foreach(ranks, i, rank) {
 		if (are_alike(rank, json_array_get(ranks, i + 1)))
 			continue;
