@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: MIT
+#include <ctype.h>
+
 #include "libdpu-shim/debug/debug.h"
+
+#define MAX_LINES_IN_PLACE 3
 
 dpu_error_t dpu_debug_open(struct dpu_rank_t *rank)
 {
@@ -46,8 +50,17 @@ dpu_error_t dpu_check_single(struct dpu_set_t set, const char *doing)
 
 void dpu_append_place(char *text, size_t size, const struct dpu_program_t *program, u32 pc)
 {
-	u32 offset;
+	struct dpu_inspect_line lines[MAX_LINES_IN_PLACE];
+	u32 offset, count = dpu_inspect_lines(program, pc, lines, ARRAY_SIZE(lines));
 	const char *function = dpu_inspect_function(program, pc, &offset);
+	char *place = text + strlen(text);
 
 	dpu_append(text, size, "%.128s+%u", function, offset);
+	for (u32 i = 0; i < count; i++)
+		dpu_append(text, size, "%s%.48s:%u%s", i ? " from " : " (", basename(lines[i].file),
+			   lines[i].number, i + 1 == count ? ")" : "");
+	/* The names are the executable's choice, and must not drive a terminal. */
+	for (; *place; place++)
+		if (iscntrl((u8)*place))
+			*place = '?';
 }

@@ -53,7 +53,7 @@ void dpu_explain_faults(struct dpu_rank_t *rank, u64 dpus);
 /* Fails unless @set is one enabled DPU. Needs no lock. */
 dpu_error_t dpu_check_single(struct dpu_set_t set, const char *doing);
 
-/* Appends a place, such as "main+3". */
+/* Appends a place, such as "main+3 (mram.h:40 from kernel.c:12)". */
 void dpu_append_place(char *text, size_t size, const struct dpu_program_t *program, u32 pc);
 
 /* Fails unless @context has the parts in @flags, in the sizes of @chip. */

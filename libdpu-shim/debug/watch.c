@@ -4,7 +4,7 @@
 #include "libdpu-shim/executable/executable.h"
 #include "model/model.h"
 
-#define FINDING_SIZE 512
+#define FINDING_SIZE 1024
 
 static bool can_watch(const struct dpu_t *dpu)
 {
@@ -42,19 +42,31 @@ static enum dpu_inspect_finding_kind describe(const struct dpu_finding *found, c
 		dpu_append(text, size, "the launch ended with %u tasklet%s asleep",
 			   hweight64(found->value), hweight64(found->value) == 1 ? "" : "s");
 		return DPU_INSPECT_ASLEEP;
-	default:
+	case DPU_FINDING_DEADLOCK:
 		dpu_append(text, size, "deadlock: spinning for ever on lock %u", found->value);
 		return DPU_INSPECT_DEADLOCK;
+	case DPU_FINDING_RACE:
+		dpu_append(text, size, "data race: %s WRAM address %#x",
+			   found->writes ? "writes" : "reads", found->value);
+		return DPU_INSPECT_RACE;
 	}
+	/* With no default, the compiler names a kind that is missing above. */
+	__builtin_unreachable();
 }
 
-/* Thousands of DPUs run one program, and would all say the same. */
+/* Thousands of DPUs run one program, and would all say the same. A race has two places. */
 static bool is_news(const struct dpu_program_t *program, const struct dpu_finding *found)
 {
-	u8 *reported = &dpu_program_details(program)->reported[found->pc];
+	struct dpu_program_details *details = dpu_program_details(program);
+	u16 other_pc = found->kind == DPU_FINDING_RACE ? found->other_pc : found->pc;
+	bool known;
 
-	return !(__atomic_fetch_or(reported, BIT(found->kind), __ATOMIC_RELAXED) &
-		 BIT(found->kind));
+	pthread_mutex_lock(&details->reported_lock);
+	known = details->reported[found->pc] & details->reported[other_pc] & BIT(found->kind);
+	details->reported[found->pc] |= BIT(found->kind);
+	details->reported[other_pc] |= BIT(found->kind);
+	pthread_mutex_unlock(&details->reported_lock);
+	return !known;
 }
 
 static void report(void *context, const struct dpu_finding *found)
@@ -66,6 +78,8 @@ static void report(void *context, const struct dpu_finding *found)
 		.tasklet = found->thread,
 		.pc = found->pc,
 		.explanation = text,
+		.other_tasklet = found->other_thread,
+		.other_pc = found->other_pc,
 	};
 
 	if (debug->helping || !debug->watched || !is_news(debug->watched, found))
@@ -75,6 +89,11 @@ static void report(void *context, const struct dpu_finding *found)
 	finding.kind = describe(found, text, sizeof(text));
 	dpu_append(text, sizeof(text), " at ");
 	dpu_append_place(text, sizeof(text), debug->watched, found->pc);
+	if (found->kind == DPU_FINDING_RACE) {
+		dpu_append(text, sizeof(text), ", which tasklet %u %s at ", found->other_thread,
+			   found->other_writes ? "wrote" : "read");
+		dpu_append_place(text, sizeof(text), debug->watched, found->other_pc);
+	}
 
 	if (debug->watch.finding)
 		debug->watch.finding(debug->dpu, &finding, debug->watch.context);

@@ -97,6 +97,8 @@ static dpu_error_t parse(u8 *bytes, size_t size, u32 mram_size, struct dpu_progr
 		error = read_chip(elf, program);
 	if (!error)
 		error = dpu_read_segments(elf, program, image);
+	if (!error)
+		error = dpu_lines_keep(elf, dpu_program_details(program));
 	elf_end(elf);
 	return error;
 }

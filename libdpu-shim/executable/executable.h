@@ -7,6 +7,7 @@
 #define DPU_SHIM_EXECUTABLE_H
 
 #include <libelf.h>
+#include <pthread.h>
 
 #include <dpu.h>
 #include <dpu_program.h>
@@ -53,19 +54,23 @@ struct dpu_image {
  * @visible: the symbols that transfers can name; &dpu_program_t.symbols points here
  * @strings: holds their names
  * @functions: by instruction, the symbol of @visible that it belongs to, or NULL
+ * @lines: the debugging information, or NULL
  * @chip: the chip that the program was built for
  * @layout: for the checks of the simulator; no tasklets if NR_TASKLETS is missing
  * @clock_address: of CLOCKS_PER_SEC, or DPU_NO_ADDRESS
- * @reported: by instruction, a bit for each kind of finding that has been reported there; atomic
+ * @reported: by instruction, a bit for each kind of finding that has been reported there
+ * @reported_lock: guards it
  */
 struct dpu_program_details {
 	dpu_elf_symbols_t visible;
 	char *strings;
 	const dpu_elf_symbol_t *functions[DPU_MAX_IRAM_SIZE];
+	struct dpu_lines *lines;
 	const struct dpu_chip *chip;
 	struct dpu_program_layout layout;
 	s32 clock_address;
 	u8 reported[DPU_MAX_IRAM_SIZE];
+	pthread_mutex_t reported_lock;
 };
 
 static inline struct dpu_program_details *dpu_program_details(const struct dpu_program_t *program)
@@ -97,6 +102,8 @@ const char *dpu_program_name(const struct dpu_program_t *program);
 dpu_error_t dpu_read_symbols(Elf *elf, u32 mram_size, struct dpu_program_t *program);
 dpu_error_t dpu_read_segments(Elf *elf, const struct dpu_program_t *program,
 			      struct dpu_image *image);
+dpu_error_t dpu_lines_keep(Elf *elf, struct dpu_program_details *details);
+void dpu_lines_free(struct dpu_lines *lines);
 dpu_error_t dpu_invalid_executable(const struct dpu_program_t *program, const char *cause);
 /* Empty for a section that has no readable name. */
 const char *dpu_section_name(Elf *elf, size_t index);

@@ -9,6 +9,7 @@ void dpu_program_clear(struct dpu_program_t *program)
 	if (program->symbols) {
 		struct dpu_program_details *details = dpu_program_details(program);
 
+		dpu_lines_free(details->lines);
 		free(details->visible.map);
 		free(details->strings);
 		free(details);

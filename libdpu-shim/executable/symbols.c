@@ -202,6 +202,7 @@ dpu_error_t dpu_read_symbols(Elf *elf, u32 mram_size, struct dpu_program_t *prog
 
 	if (!details)
 		return dpu_out_of_memory();
+	pthread_mutex_init(&details->reported_lock, NULL);
 	program->symbols = &details->visible;
 
 	error = read_table(elf, program, &table);

@@ -29,6 +29,21 @@ const char *dpu_inspect_chip(const struct dpu_program_t *program);
 const char *dpu_inspect_function(const struct dpu_program_t *program, uint32_t pc,
 				 uint32_t *offset);
 
+/* The strings come from the executable unchecked, and last as long as the program. */
+struct dpu_inspect_line {
+	const char *directory; /* where the program was built */
+	const char *file; /* absolute, or relative to that directory */
+	uint32_t number;
+};
+
+/*
+ * Stores the line of source that @pc came from. If that code was inlined, the lines of the calls
+ * follow, innermost first. Returns how many lines it stored: at most @room, and 0 if the program
+ * has no debugging information for @pc.
+ */
+uint32_t dpu_inspect_lines(const struct dpu_program_t *program, uint32_t pc,
+			   struct dpu_inspect_line *lines, uint32_t room);
+
 struct dpu_inspect_tasklet {
 	uint64_t instruction; /* the one at pc */
 	uint32_t registers[DPU_INSPECT_NR_REGISTERS];
@@ -67,7 +82,7 @@ dpu_error_t dpu_inspect_get_state(struct dpu_set_t dpu, struct dpu_inspect_state
 struct dpu_inspect_counts {
 	uint32_t size;
 	uint64_t instructions;
-	uint64_t cycles; /* an estimate, unless simSchedule=exact */
+	uint64_t cycles; /* by the simulator's model of the chip's timing */
 	uint64_t mram_reads, mram_read_bytes;
 	uint64_t mram_writes, mram_write_bytes;
 };
@@ -79,7 +94,8 @@ enum dpu_inspect_finding_kind {
 	DPU_INSPECT_ROUNDED_DMA = 1,
 	DPU_INSPECT_UNWRITTEN_MRAM = 2,
 	DPU_INSPECT_ASLEEP = 3,
-	DPU_INSPECT_DEADLOCK = 4
+	DPU_INSPECT_DEADLOCK = 4,
+	DPU_INSPECT_RACE = 5
 };
 
 /* A silent bug that simCheck=true has found. */
@@ -89,12 +105,15 @@ struct dpu_inspect_finding {
 	uint32_t tasklet;
 	uint32_t pc;
 	const char *explanation; /* one line, valid during the call */
+	/* For a race, the earlier of the two accesses. Otherwise 0. */
+	uint32_t other_tasklet;
+	uint32_t other_pc;
 };
 
 /*
  * Any member may be NULL. The functions are called from the threads that run DPUs, several at once
- * for different DPUs. Of the library, they may only call dpu_inspect_function() and the getters of
- * dpu_management.h.
+ * for different DPUs. Of the library, they may only call dpu_inspect_function(),
+ * dpu_inspect_lines() and the getters of dpu_management.h.
  */
 struct dpu_inspect_watch {
 	uint32_t size;

@@ -23,8 +23,8 @@ static struct rig load(int variant, const char *text)
 	const struct dpu_chip *chip = dpu_chip_from_id(DPU_CHIP_ID_SIMULATOR |
 						       (variant ? DPU_CHIP_ID_V1B : 0));
 	struct rig rig = {
-		.as = must_assemble(
-			&(struct dpu_as_input){ "test.s", text, chip, dirs, NULL, NULL }),
+		.as = must_assemble(&(struct dpu_as_input){
+			.path = "test.s", .text = text, .chip = chip, .include_dirs = dirs }),
 		.cache = dpu_code_cache_create(),
 		.mram = calloc(1, DPU_MRAM_SIZE),
 	};

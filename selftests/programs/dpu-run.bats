@@ -114,7 +114,7 @@ finds() {
 @test "a fault shows the log, the cause, the source, the code and the registers" {
 	run -3 dpu-run --set bug=1 "$bugs"
 	[ "${lines[0]}" = before ]
-	[[ ${lines[1]} == *"DPU 0.0.0, tasklet 1: division by zero (fault 2) at divide+1, called from main+"* ]]
+	[[ ${lines[1]} == *"DPU 0.0.0, tasklet 1: division by zero (fault 2) at divide+1 (bugs.s:"*"), called from main+"* ]]
 	[[ ${lines[2]} =~ bugs.s:[0-9]+:\ fault\ 2\ //\ the\ divisor\ is\ zero$ ]]
 	[[ ${lines[3]} == *"// the faulty call" ]]
 	[[ $output =~ =\>\ +[0-9]+\ divide\+1\ +fault\ 2 ]]
@@ -170,6 +170,11 @@ finds() {
 
 @test "--check ends a deadlock" {
 	finds 7 3 '1: deadlock: spinning for ever on lock [0-9]+ at lock_twice\+1'
+}
+
+@test "--check shows both places of a data race" {
+	finds 8 4 '1: data race: reads WRAM address 0x[0-9a-f]+ at race\+4 \(bugs.s:[0-9]+\), which tasklet 0 wrote at race\+2 \(bugs.s:[0-9]+\)'
+	[[ ${lines[1]} == *"// the unguarded load" && ${lines[2]} == *"// the unguarded store" ]]
 }
 
 @test "simCheck in the environment works as --check does, and is off by default" {

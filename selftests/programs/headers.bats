@@ -26,7 +26,8 @@ each_compiles() {
 
 @test "the library exports what the headers declare, and nothing else" {
 	printf '#include "%s"\n' "$include"/dpu*.h >all.c
-	gcc -I "$include" -fsyntax-only -aux-info prototypes all.c
+	# ccache would not replay the side file.
+	CCACHE_DISABLE=1 gcc -I "$include" -fsyntax-only -aux-info prototypes all.c
 	grep -F "/* $include/" prototypes | grep -oP '\*/ extern .*?\b\K\w+(?= \((?!\*))' |
 		sort -u >declared
 	nm -D --defined-only --without-symbol-versions "$BUILD/lib/libdpu.so" |

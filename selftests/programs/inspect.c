@@ -87,5 +87,47 @@ LIBRARY_TEST(a_finding_is_logged_once_with_its_place)
 	assert_ok(dpu_launch(set, DPU_SYNCHRONOUS));
 	text = end_capture();
 	assert_contains(text, "tasklet 0: DMA rounds the MRAM address 0xc down to 0x8 at main+2");
+	assert_contains(text, "main+2 (test.s:1), in ");
 	assert_ptr_equal(strchr(text, '\n'), strrchr(text, '\n'));
+}
+
+LIBRARY_TEST(a_race_is_logged_once_with_both_lines)
+{
+	struct dpu_set_t set = take_dpus(16, "simCheck=true");
+	const char *text;
+
+	if (!is_simulated(set))
+		skip_because("only the simulator checks");
+	load_text(set, ".set NR_TASKLETS, 2; .data; .quad 0; shared: .long 0; .text; .globl main\n"
+		       "main: jnz id, 1f; boot id, 1\n"
+		       "sw zero, shared, 1; stop\n"
+		       "1: nop; nop\n"
+		       "sw zero, shared, 2; stop\n");
+	begin_capture("warning");
+	assert_ok(dpu_launch(set, DPU_SYNCHRONOUS));
+	text = end_capture();
+	assert_contains(text, "tasklet 1: data race: writes WRAM address 0x8 at main+6 (test.s:5)");
+	assert_contains(text, ", which tasklet 0 wrote at main+2 (test.s:3)");
+	assert_ptr_equal(strchr(text, '\n'), strrchr(text, '\n'));
+}
+
+LIBRARY_TEST(lines_of_source_need_debugging_information)
+{
+	struct dpu_set_t set = take_dpus(1, NULL);
+	struct executable *file = assemble(set, "nop\n\n\nstop\n");
+	struct dpu_inspect_line line;
+	struct dpu_program_t *program;
+
+	assert_ok(dpu_load_from_memory(set, file->bytes, file->size, &program));
+	/* The program must not depend on the caller's bytes. */
+	*find_text(file, ".debug_line") = '_';
+	assert_int_equal(dpu_inspect_lines(program, 1, &line, 1), 1);
+	assert_string_equal(basename(line.file), "test.s");
+	assert_int_equal(line.number, 4);
+	assert_int_equal(dpu_inspect_lines(program, 1, &line, 0), 0);
+	assert_int_equal(dpu_inspect_lines(program, 2, &line, 1), 0);
+	assert_int_equal(dpu_inspect_lines(NULL, 1, &line, 1), 0);
+
+	assert_ok(dpu_load_from_memory(set, file->bytes, file->size, &program));
+	assert_int_equal(dpu_inspect_lines(program, 1, &line, 1), 0);
 }

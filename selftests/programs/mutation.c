@@ -58,6 +58,7 @@ LIBRARY_TEST(damaged_executables_load_or_are_refused)
 	FILE *sink = fopen("/dev/null", "w");
 	u64 seed = test_seed();
 	u32 accepted = 0, offset;
+	struct dpu_inspect_line line;
 
 	for (int round = 0; round < ROUNDS; round++) {
 		size_t size = file->size;
@@ -74,6 +75,8 @@ LIBRARY_TEST(damaged_executables_load_or_are_refused)
 		assert_int_not_equal(dpu_log_read(dpu, sink), DPU_ERR_SYSTEM);
 		assert_in_range(strlen(dpu_inspect_function(program, 2, &offset)), 1, size);
 		assert_in_range(offset, 0, 2);
+		if (dpu_inspect_lines(program, 2, &line, 1))
+			assert_in_range(strlen(line.file) + strlen(line.directory), 0, 3 * size);
 	}
 	fclose(sink);
 	assert_both_outcomes(accepted, ROUNDS);

@@ -234,7 +234,6 @@ int main(int argc, char **argv)
 	}
 
 	check(dpu_load(run.set, options.path, &run.program));
-	source_open(options.path);
 	for (size_t i = 0; i < options.nr_moves; i++)
 		prepare_move(&run, &options.moves[i]);
 	if (simulated)
@@ -242,7 +241,6 @@ int main(int argc, char **argv)
 	status = run_and_report(&run, &options, simulated);
 
 	check(dpu_free(run.set));
-	source_close();
 	free(run.executions);
 	free(options.moves);
 	return status;

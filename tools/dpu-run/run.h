@@ -77,9 +77,10 @@ void prepare_move(const struct run *run, struct move *move);
 /* Returns false if a file could not be written. With @failed, files are left alone. */
 bool finish_move(const struct run *run, const struct move *move, bool failed);
 
-/* source.c: the line table of the program, for one thread at a time. */
-void source_open(const char *path);
-void source_close(void);
+/* source.c */
+#define MAX_INLINING 16
+/* Where the file was when the program was built. */
+void source_path(const struct dpu_inspect_line *line, char path[PATH_MAX]);
 /* Prints the file, the line's number and its text, as far as they are known. */
 void print_source(FILE *stream, const struct dpu_program_t *program, u32 pc);
 

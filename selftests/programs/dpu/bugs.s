@@ -14,6 +14,7 @@ bug:	.long 0
 	.data
 	.balign 8
 buffer:	.zero 8
+shared:	.long 0
 
 	.section .mram
 written:	.zero 16
@@ -22,10 +23,12 @@ unwritten:	.zero 8
 
 	.text
 	.globl main, divide, runaway, overflow, misalign, read_unwritten, skip_barrier, lock_twice
+	.globl race
 main:
 	move r14, r23
 	lw r0, zero, bug
 	jeq r0, 6, skip_barrier
+	jeq r0, 8, race
 	jneq id, 1, .Lend
 	printf "before\n"
 	jneq r0, 1, . + 2
@@ -71,4 +74,12 @@ skip_barrier:
 lock_twice:
 	mutex_lock lock
 	mutex_lock lock
+	jump r14
+
+race:
+	jeq id, 2, .Lend
+	jeq id, 1, 1f
+	sw zero, shared, 1 // the unguarded store
+	jump r14
+1:	lw r0, zero, shared // the unguarded load
 	jump r14
