@@ -25,6 +25,13 @@ struct dpu_code_cache *dpu_code_cache_create(void);
 /* After the last of its cores is destroyed. */
 void dpu_code_cache_destroy(struct dpu_code_cache *cache);
 
+/*
+ * What the cores of a rank know of the untouched pages of their window, which must be private
+ * anonymous memory. It does its own locking. Returns NULL when out of memory.
+ */
+struct dpu_blank_map *dpu_blank_map_create(void);
+void dpu_blank_map_destroy(struct dpu_blank_map *map);
+
 /**
  * struct dpu_core_config - how to make a core
  * @chip: its version
@@ -34,6 +41,7 @@ void dpu_code_cache_destroy(struct dpu_code_cache *cache);
  * @window: @mram has the layout of common/window.h
  * @dpu: its number in the rank
  * @pages: optional; says which pages of a flat @mram are shared or still zero (model/pages.h)
+ * @blanks: optional; makes it quick to write zeros over a window
  */
 struct dpu_core_config {
 	const struct dpu_chip *chip;
@@ -43,6 +51,7 @@ struct dpu_core_config {
 	bool window;
 	unsigned int dpu;
 	struct dpu_pages *pages;
+	struct dpu_blank_map *blanks;
 };
 
 /* Returns NULL when out of memory. */

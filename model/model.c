@@ -26,8 +26,9 @@ struct dpu_model *dpu_model_create(const struct dpu_model_config *config)
 	model->random = config->seed;
 	model->host_mrams = config->strict ? 0 : DPU_ALL_DPUS;
 	model->cache = dpu_code_cache_create();
+	model->blanks = config->window ? dpu_blank_map_create() : NULL;
 
-	ok = model->cache;
+	ok = model->cache && (model->blanks || !config->window);
 	for (unsigned int dpu = 0; ok && dpu < DPU_NR_DPUS; dpu++)
 		ok = dpu_unit_init(&model->units[dpu], model, dpu);
 	if (!ok) {
@@ -43,6 +44,7 @@ void dpu_model_destroy(struct dpu_model *model)
 	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++)
 		dpu_unit_fini(&model->units[dpu]);
 	dpu_code_cache_destroy(model->cache);
+	dpu_blank_map_destroy(model->blanks);
 	free(model);
 }
 

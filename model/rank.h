@@ -87,6 +87,7 @@ struct dpu_mcu {
  * @chip: its version
  * @wiring: the board's
  * @cache: shared by the cores
+ * @blanks: likewise
  * @random: the generator behind &dpu_model_config.strict
  * @started: DPUs that this commit has made able to run
  * @running: DPUs with a thread's run bit set
@@ -102,6 +103,7 @@ struct dpu_model {
 	const struct dpu_chip *chip;
 	struct dpu_wiring wiring;
 	struct dpu_code_cache *cache;
+	struct dpu_blank_map *blanks;
 	u64 random;
 	u64 started;
 	atomic_ulong running;

@@ -91,6 +91,7 @@ bool dpu_unit_init(struct dpu_unit *unit, struct dpu_model *model, unsigned int 
 		.chip = model->chip,
 		.schedule = config->schedule,
 		.cache = model->cache,
+		.blanks = model->blanks,
 		.mram = config->memory + (config->window ? 0 : (size_t)number * DPU_MRAM_SIZE),
 		.window = config->window,
 		.pages = config->pages ? config->pages + number : NULL,

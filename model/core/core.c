@@ -2,6 +2,7 @@
 /* A core's life, and the host's view of its state. */
 #include <stdlib.h>
 
+#include "model/core/blank.h"
 #include "model/core/check.h"
 
 static void init_threads(struct dpu_core *core)
@@ -88,6 +89,7 @@ u32 dpu_core_read_wram(const struct dpu_core *core, u32 index)
 void dpu_core_connect_mram(struct dpu_core *core, bool connected)
 {
 	core->mram_connected = connected;
+	dpu_forget_blanks(core);
 }
 
 struct dpu_faults *dpu_core_faults(struct dpu_core *core)

@@ -2,6 +2,7 @@
 #include "model/core/memory.h"
 
 #include "common/copy.h"
+#include "model/core/blank.h"
 #include "model/core/rounds.h"
 #include "model/pages.h"
 
@@ -89,11 +90,12 @@ static void read_mram(const struct dpu_core_config *config, u32 address, void *d
 		memmove(data, config->mram + address, size);
 }
 
-static void write_mram(const struct dpu_core_config *config, u32 address, const void *data,
-		       u32 size)
+static void write_mram(struct dpu_core *core, u32 address, const void *data, u32 size)
 {
+	const struct dpu_core_config *config = &core->config;
+
 	if (config->window)
-		dpu_lane_write(config->mram, config->dpu, address, data, size);
+		dpu_write_window(core, address, data, size);
 	else if (config->pages)
 		dpu_pages_write(config->pages, address, data, size);
 	else
@@ -123,7 +125,7 @@ void dpu_execute_dma(struct dpu_core *core, struct dpu_thread *thread,
 
 	dpu_wait_for_dma(&core->machine, thread->id, dma.size, insn->opcode == DPU_OP_SDMA);
 	if (insn->opcode == DPU_OP_SDMA) {
-		write_mram(&core->config, dma.mram, core->machine.wram + dma.local, dma.size);
+		write_mram(core, dma.mram, core->machine.wram + dma.local, dma.size);
 		counts->mram_writes++;
 		counts->mram_write_bytes += dma.size;
 		return;

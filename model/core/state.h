@@ -14,6 +14,7 @@
 #define DPU_PC_MASK (DPU_MAX_IRAM_SIZE - 1)
 #define DPU_RUN_BIT_MASK 63
 #define DPU_STACK_POINTER 22
+#define DPU_MAX_DMA_SIZE 2048
 /* The opcode that stands for a word that is no instruction. */
 #define DPU_OP_UNDEFINED DPU_NR_OPCODES
 /* Takes the results that go nowhere, so that threaded code need not ask. */
@@ -105,6 +106,8 @@ struct dpu_machine {
  * @config: as given
  * @chip: a copy, which saves a load on each access to WRAM
  * @mram_connected: the mux gives MRAM to the DPU
+ * @zeros_in_a_row: the bytes of zeros that it has written since its MRAM last got other data
+ * @mram_change_time: when that was, by the clock of &struct dpu_blank_map
  * @observed: @observer has something in it
  * @observer: as given
  * @checker: NULL unless the checks are on
@@ -118,6 +121,8 @@ struct dpu_core {
 	struct dpu_core_config config;
 	struct dpu_chip chip;
 	bool mram_connected;
+	u64 zeros_in_a_row;
+	u64 mram_change_time;
 	bool observed;
 	struct dpu_core_observer observer;
 	struct dpu_checker *checker;

@@ -29,12 +29,14 @@ struct rig *rig_create(unsigned int options)
 		.schedule = options & RIG_EXACT ? DPU_SCHEDULE_EXACT : DPU_SCHEDULE_FAST,
 		.cache = dpu_code_cache_create(),
 		.window = options & RIG_WINDOW,
+		.blanks = options & RIG_WINDOW ? dpu_blank_map_create() : NULL,
 		.dpu = RIG_DPU,
 	};
 	assert_non_null(rig->config.cache);
 	rig->config.mram = mmap(NULL, memory_size(rig), PROT_READ | PROT_WRITE,
 				MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	assert_ptr_not_equal(rig->config.mram, MAP_FAILED);
+	madvise(rig->config.mram, memory_size(rig), MADV_NOHUGEPAGE);
 	rig->core = dpu_core_create(&rig->config);
 	assert_non_null(rig->core);
 	dpu_core_connect_mram(rig->core, true);
@@ -45,6 +47,7 @@ void rig_destroy(struct rig *rig)
 {
 	dpu_core_destroy(rig->core);
 	dpu_code_cache_destroy(rig->config.cache);
+	dpu_blank_map_destroy(rig->config.blanks);
 	munmap(rig->config.mram, memory_size(rig));
 	free(rig->text);
 	free(rig);
