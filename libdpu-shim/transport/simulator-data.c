@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: MIT
-#include <sys/mman.h>
-#include <sys/user.h>
-
 #include "libdpu-shim/transport/simulator.h"
 #include "libdpu-shim/transport/team.h"
 #include "model/model.h"
 
 struct flat_parts {
-	u8 *memory;
+	struct dpu_pages *pages;
 	struct dpu_transfer *transfer;
+	u64 dpus;
 	u32 address;
 	u32 size;
 	unsigned int count;
@@ -32,58 +30,96 @@ static void note_written(struct dpu_transport *transport, u64 dpus, u32 address,
 	}
 }
 
-/* Gives whole pages back, so that zeros cost no memory. */
-static void zero_sparsely(u8 *start, size_t size)
-{
-	size_t head = min_t(size_t, size, -(uintptr_t)start % PAGE_SIZE);
-	size_t pages = (size - head) & PAGE_MASK;
-
-	if (!pages || madvise(start + head, pages, MADV_DONTNEED))
-		pages = 0;
-	memset(start, 0, head);
-	memset(start + head + pages, 0, size - head - pages);
-}
-
 static void flat_part(void *context, unsigned int part)
 {
 	struct flat_parts *parts = context;
 	struct dpu_transfer *transfer = parts->transfer;
 	unsigned int dpu;
 
-	dpu_for_each_bit(dpu, transfer->dpus & dpu_lines(dpu_team_members(part, parts->count))) {
-		u8 *mram = parts->memory + (size_t)dpu * DPU_MRAM_SIZE + parts->address;
+	dpu_for_each_bit(dpu, parts->dpus & dpu_lines(dpu_team_members(part, parts->count))) {
+		struct dpu_pages *pages = &parts->pages[dpu];
 		struct dpu_block piece;
 		u32 done;
 
 		dpu_for_each_piece(piece, done, &transfer->cursors[dpu], parts->size) {
 			if (transfer->to_mram)
-				memcpy(mram + done, piece.data, piece.length);
+				dpu_pages_write(pages, parts->address + done, piece.data,
+						piece.length);
 			else
-				memcpy(piece.data, mram + done, piece.length);
+				dpu_pages_read(pages, parts->address + done, piece.data,
+					       piece.length);
 		}
 		if (transfer->to_mram && done < parts->size)
-			zero_sparsely(mram + done, parts->size - done);
+			dpu_pages_write(pages, parts->address + done, NULL, parts->size - done);
 	}
+}
+
+/* The next @size bytes of a list, if they lie together. */
+static const u8 *contiguous(struct dpu_cursor cursor, u32 size)
+{
+	struct dpu_block piece = dpu_cursor_take(&cursor, size);
+
+	return piece.length == size ? piece.data : NULL;
+}
+
+/* Preparing one buffer for several DPUs is a broadcast too. Returns the DPUs that are left. */
+static u64 share_buffers(const struct flat_parts *parts)
+{
+	struct dpu_cursor *cursors = parts->transfer->cursors;
+	u64 left = parts->dpus;
+	unsigned int first, dpu;
+
+	dpu_for_each_bit(first, parts->dpus) {
+		const u8 *data = contiguous(cursors[first], parts->size);
+		u64 alike = 0;
+
+		if (!data || !(left & BIT_ULL(first)))
+			continue;
+		dpu_for_each_bit(dpu, left)
+			alike |= (u64)(contiguous(cursors[dpu], parts->size) == data) << dpu;
+		if (alike == BIT_ULL(first))
+			continue;
+		dpu_pages_broadcast(parts->pages, alike, parts->address, data, parts->size);
+		dpu_for_each_bit(dpu, alike)
+			dpu_cursor_take(&cursors[dpu], parts->size);
+		left &= ~alike;
+	}
+	return left;
 }
 
 static int flat_transfer(struct dpu_transport *transport, struct dpu_transfer *transfer,
 			 u32 address, u32 size)
 {
-	struct flat_parts parts = { transport->window.base, transfer, address, size, 1 };
+	struct flat_parts parts = {
+		dpu_flat_pages(transport), transfer, transfer->dpus, address, size, 1,
+	};
 
 	if (!host_has(transport, transfer->dpus))
 		return -EBUSY;
-	if (hweight8(dpu_members_of(transfer->dpus)) > 1)
-		parts.count = dpu_team_size(transport, transfer->dpus, size);
+	if (transfer->to_mram && size >= DPU_PAGE_SIZE)
+		parts.dpus = share_buffers(&parts);
+	if (hweight8(dpu_members_of(parts.dpus)) > 1)
+		parts.count = dpu_team_size(transport, parts.dpus, size);
 	dpu_team_run(transport, parts.count, flat_part, &parts);
 	if (transfer->to_mram)
 		note_written(transport, transfer->dpus, address, size);
 	return 0;
 }
 
+static int flat_broadcast(struct dpu_transport *transport, u64 dpus,
+			  u64 keep __attribute__((unused)), u32 address, const void *data, u32 size)
+{
+	if (!host_has(transport, dpus))
+		return -EBUSY;
+	dpu_pages_broadcast(dpu_flat_pages(transport), dpus, address, data, size);
+	note_written(transport, dpus, address, size);
+	return 0;
+}
+
 const struct dpu_data_path dpu_flat_data = {
 	.name = "model",
 	.transfer = flat_transfer,
+	.broadcast = flat_broadcast,
 };
 
 static int window_transfer(struct dpu_transport *transport, struct dpu_transfer *transfer,

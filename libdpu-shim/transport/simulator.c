@@ -44,6 +44,7 @@ struct simulated {
 static pthread_mutex_t machine_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct shared_pool *pools;
 static bool taken[DPU_MAX_SIM_RANKS];
+static struct dpu_page_store page_store = { .lock = PTHREAD_MUTEX_INITIALIZER };
 
 static struct simulated *simulated_of(const struct dpu_transport *transport)
 {
@@ -179,7 +180,7 @@ static int relax(struct dpu_link *link)
 
 static size_t memory_size(const struct dpu_profile *profile)
 {
-	return profile->sim_window ? DPU_WINDOW_SIZE : (size_t)DPU_NR_DPUS * DPU_MRAM_SIZE;
+	return profile->sim_window ? DPU_WINDOW_SIZE : sizeof(struct dpu_flat_memory);
 }
 
 /*
@@ -199,14 +200,30 @@ static u8 *map_memory(const struct dpu_profile *profile)
 	return memory;
 }
 
+static struct dpu_pages *init_pages(struct dpu_flat_memory *memory)
+{
+	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++) {
+		memory->pages[dpu].store = &page_store;
+		memory->pages[dpu].memory = memory->mrams[dpu];
+	}
+	return memory->pages;
+}
+
+static void unmap_memory(struct dpu_transport *transport)
+{
+	for (unsigned int dpu = 0; !transport->profile->sim_window && dpu < DPU_NR_DPUS; dpu++)
+		dpu_pages_release(&dpu_flat_pages(transport)[dpu]);
+	munmap(transport->window.base, memory_size(transport->profile));
+}
+
 static void simulator_close(struct dpu_transport *transport)
 {
 	struct simulated *simulated = simulated_of(transport);
 
 	if (transport->model)
 		dpu_model_destroy(transport->model);
-	if (simulated->transport.window.base)
-		munmap(simulated->transport.window.base, memory_size(transport->profile));
+	if (transport->window.base)
+		unmap_memory(transport);
 
 	pthread_mutex_lock(&machine_lock);
 	if (simulated->pool) {
@@ -244,9 +261,12 @@ static bool make_model(struct dpu_transport *transport, struct simulated *simula
 
 	config.pool = simulated->pool->pool;
 	config.memory = map_memory(profile);
-	simulated->transport.window.base = config.memory;
-	if (config.memory)
-		transport->model = dpu_model_create(&config);
+	if (!config.memory)
+		return false;
+	transport->window.base = config.memory;
+	if (!profile->sim_window)
+		config.pages = init_pages((struct dpu_flat_memory *)config.memory);
+	transport->model = dpu_model_create(&config);
 	return transport->model;
 }
 
