@@ -18,6 +18,21 @@ static u32 piece_size(u32 address, u32 size)
 	return dpu_run_part(address, size - size % DPU_MRAM_ALIGN);
 }
 
+/* Zeros are not stored over zeros, so that a DPU that scrubs its MRAM leaves the window sparse. */
+static bool stays_zero(const u8 *to, const u8 *from)
+{
+	u8 old = 0;
+	u64 word;
+
+	memcpy(&word, from, sizeof(word));
+	if (word)
+		return false;
+#pragma GCC unroll 8
+	for (unsigned int i = 0; i < DPU_MRAM_ALIGN; i++)
+		old |= to[i * DPU_NR_CIS];
+	return !old;
+}
+
 void dpu_lane_write(u8 *window, unsigned int dpu, u32 address, const void *data, u32 size)
 {
 	for (u32 done = 0, piece; done < size; done += piece) {
@@ -28,6 +43,10 @@ void dpu_lane_write(u8 *window, unsigned int dpu, u32 address, const void *data,
 		if (piece == 1)
 			*to = *from;
 		for (u32 words = piece / DPU_MRAM_ALIGN; words; words--, to += DPU_RUN_STRIDE) {
+			if (stays_zero(to, from)) {
+				from += DPU_MRAM_ALIGN;
+				continue;
+			}
 #pragma GCC unroll 8
 			for (unsigned int i = 0; i < DPU_MRAM_ALIGN; i++)
 				to[i * DPU_NR_CIS] = *from++;
