@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
 #define VECTOR_ENGINE dpu_engine_avx512
+#define NARROWER_ENGINE dpu_engine_avx2
 #define VECTOR_SIZE 64
 #define __vector_target __dpu_avx512
 #define EACH_CELL(f, x) f(0, x), f(1, x), f(2, x), f(3, x)

@@ -20,9 +20,19 @@ enum dpu_simd dpu_simd_available(void)
 
 #else
 
+#include <cpuid.h>
+
+/* The __builtin_cpu_supports() of gcc 10 and of clang 14 does not know it. */
+static bool has_clflushopt(void)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && ebx & bit_CLFLUSHOPT;
+}
+
 enum dpu_simd dpu_simd_available(void)
 {
-	if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("clflushopt"))
+	if (!__builtin_cpu_supports("avx2") || !has_clflushopt())
 		return DPU_SIMD_NONE;
 	return __builtin_cpu_supports("avx512bw") ? DPU_SIMD_AVX512 : DPU_SIMD_AVX2;
 }

@@ -48,12 +48,14 @@ typedef void dpu_move_blocks_t(const struct dpu_strip *strips, unsigned int coun
 /**
  * struct dpu_copy_engine - one implementation of the transposition
  * @step: bytes of each lane moved at a time, a power of two
+ * @narrower: the engine for what is left after whole steps; NULL if nothing can be
  * @move: by enum dpu_move
  * @move_blocks: the same; optional
  * @flush: starts to flush @count lines, @stride apart
  */
 struct dpu_copy_engine {
 	u32 step;
+	const struct dpu_copy_engine *narrower;
 	dpu_move_t *move[DPU_NR_MOVES];
 	dpu_move_blocks_t *move_blocks[DPU_NR_MOVES];
 	void (*flush)(const u8 *lines, u32 count, u32 stride);

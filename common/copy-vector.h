@@ -3,6 +3,7 @@
  * The body of the vector engines. The file that includes it defines:
  *
  *   VECTOR_ENGINE       the name of the engine
+ *   NARROWER_ENGINE     that of the next narrower one
  *   VECTOR_SIZE         32 or 64 bytes
  *   __vector_target     the attribute that allows its instructions
  *   EACH_CELL(f, x)     f(i, x) for each 16-byte cell i of a vector, with commas between
@@ -276,6 +277,7 @@ static void vector_flush(const u8 *lines, u32 count, u32 stride)
 
 const struct dpu_copy_engine VECTOR_ENGINE = {
 	.step = VECTOR_SIZE,
+	.narrower = &NARROWER_ENGINE,
 	.move[DPU_MOVE_READ] = vector_read,
 	.move[DPU_MOVE_WRITE] = vector_write,
 	.move[DPU_MOVE_BROADCAST] = vector_broadcast,

@@ -2,8 +2,10 @@
 /*
  * A transfer is cut at the ends of runs, where the address must be computed anew. Within a run,
  * members m and m + 4 fill alternate lines, so they move together as a group, and the window is
- * swept in order. A group goes straight between the caller's blocks and the engine for as long
- * as every lane is contiguous; only a lane that is about to cross into its next block is staged.
+ * swept in order. If each lane of a group stays within one block, the engine gets the caller's
+ * pointers and nothing more is done. Otherwise the lists are walked: a group still goes straight
+ * to the engine for as long as every lane is contiguous, and only a lane that is about to cross
+ * into its next block is staged.
  */
 #include "common/copy.h"
 
@@ -131,6 +133,14 @@ static void invalidate(const struct dpu_window *window, u8 members, u32 address,
 	for (unsigned int i = 0; i < (group)->count; i++) \
 		for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++)
 
+static void place_strip(struct dpu_strip *strip, const struct dpu_window *window,
+			const struct dpu_transfer *transfer, unsigned int member, u32 address)
+{
+	strip->lines = window->base + dpu_window_offset(member, address);
+	strip->keep = lane_bytes(transfer->keep & ~transfer->dpus, member);
+	strip->prefetch = false;
+}
+
 static void init_group(struct group *group, const struct dpu_window *window,
 		       const struct dpu_transfer *transfer, u8 members, u32 address)
 {
@@ -140,10 +150,8 @@ static void init_group(struct group *group, const struct dpu_window *window,
 	group->count = 0;
 	dpu_for_each_bit(member, members) {
 		struct lane *lanes = group->lanes[group->count];
-		struct dpu_strip *strip = &group->strips[group->count++];
 
-		strip->lines = window->base + dpu_window_offset(member, address);
-		strip->keep = lane_bytes(transfer->keep & ~transfer->dpus, member);
+		place_strip(&group->strips[group->count++], window, transfer, member, address);
 		for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
 			unsigned int dpu = dpu_number(ci, member);
 
@@ -195,12 +203,11 @@ static u32 aim_group(struct group *group, u32 moved, u32 size)
 static void run_engine(const struct dpu_copy_engine *engine, enum dpu_move move,
 		       struct dpu_strip *strips, unsigned int count, u32 size)
 {
-	u32 bulk = size & -engine->step;
-
-	if (bulk)
-		engine->move[move](strips, count, 0, bulk);
-	if (bulk < size)
-		dpu_engine_scalar.move[move](strips, count, bulk, size);
+	for (u32 from = 0, to; from < size; from = to, engine = engine->narrower) {
+		to = size & -engine->step;
+		if (from < to)
+			engine->move[move](strips, count, from, to);
+	}
 	for (unsigned int i = 0; i < count; i++)
 		strips[i].lines += DPU_SPAN(size);
 }
@@ -270,28 +277,71 @@ static u32 move_even_blocks(const struct dpu_copy_engine *engine, enum dpu_move 
 	return count * length;
 }
 
-static void move_group(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
+static void walk_lists(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
 		       u32 address, u32 size)
 {
 	enum dpu_move move = transfer->to_mram ? DPU_MOVE_WRITE : DPU_MOVE_READ;
+	const struct dpu_copy_engine *engine = window->engine;
 	struct group group;
 	u32 part;
 
 	init_group(&group, window, transfer, members, address);
-	for (part = aim_group(&group, 0, size); size;) {
-		u32 direct = part < size ? part & -window->engine->step : size;
+	part = aim_group(&group, 0, size);
+	/* The widest vectors would have to stage blocks that the next widest can walk. */
+	if (part % engine->step && engine->narrower && engine->narrower->move_blocks[move])
+		engine = engine->narrower;
+	while (size) {
+		u32 direct = part < size ? part & -engine->step : size;
 
 		if (direct == part && direct < size)
-			size -= move_even_blocks(window->engine, move, &group, direct, size);
+			size -= move_even_blocks(engine, move, &group, direct, size);
 		part = direct ?: min_t(u32, size, STAGE_SIZE);
 		if (direct)
-			run_engine(window->engine, move, group.strips, group.count, part);
+			run_engine(engine, move, group.strips, group.count, part);
 		else
-			move_staged(window->engine, move, &group, part);
+			move_staged(engine, move, &group, part);
 		size -= part;
 		part = aim_group(&group, direct, size);
 	}
 	return_cursors(&group, transfer, members);
+}
+
+/* Points @strip at the next @size bytes of each lane, unless those of one are in two blocks. */
+static bool aim_strip(struct dpu_strip *strip, const struct dpu_transfer *transfer,
+		      unsigned int member, u32 size)
+{
+#pragma GCC unroll 8
+	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
+		unsigned int dpu = dpu_number(ci, member);
+		const struct dpu_cursor *cursor = &transfer->cursors[dpu];
+
+		strip->host[ci] = NULL;
+		if (!(transfer->dpus >> dpu & 1))
+			continue;
+		if (cursor->block == cursor->end || cursor->block->length - cursor->offset < size)
+			return false;
+		strip->host[ci] = cursor->block->data + cursor->offset;
+	}
+	return true;
+}
+
+static void move_group(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
+		       u32 address, u32 size)
+{
+	struct dpu_strip strips[GROUP_SIZE];
+	unsigned int count = 0, member, dpu;
+
+	dpu_for_each_bit(member, members) {
+		if (!aim_strip(&strips[count], transfer, member, size)) {
+			walk_lists(window, transfer, members, address, size);
+			return;
+		}
+		place_strip(&strips[count++], window, transfer, member, address);
+	}
+	run_engine(window->engine, transfer->to_mram ? DPU_MOVE_WRITE : DPU_MOVE_READ, strips,
+		   count, size);
+	dpu_for_each_bit(dpu, transfer->dpus & dpu_lines(members))
+		transfer->cursors[dpu].offset += size;
 }
 
 void dpu_window_transfer(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,

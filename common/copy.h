@@ -27,7 +27,10 @@ struct dpu_block {
 	u32 length;
 };
 
-/* A position in a list of blocks: @offset bytes into @block. The list stops before @end. */
+/*
+ * A position in a list of blocks: @offset bytes into @block, which may be its very end. The list
+ * stops before @end.
+ */
 struct dpu_cursor {
 	const struct dpu_block *block;
 	const struct dpu_block *end;
