@@ -23,20 +23,37 @@ refused_line() {
 	for text in \
 		'2 2 (H0->perf->M0 bytes=2K) (M1->flat->H0)\n(W0->perf->H0)\n' \
 		'\xef\xbb\xbf# caf\xc3\xa9\r\n\r\n2 2(h0->PERF->m0 BYTES=2kib)(m1->Flat->h0)\r\n(w0->perf->h0)' \
+		'2 2 H0 perf M0 bytes=2K M1 flat H0\n1 1 W0->perf->H0\n' \
+		'-2 (H0 perf M0 2 2K) M1->flat->H0 2 0\n-1 w0 perf h0 1 64\n' \
 		'# old\r\t2\t2 ( H0 -> perf -> M0  bytes = 2048 ) (M1->flat->H0) # two\r1 1 (W0->perf->H0)\r'; do
 		printf '%b' "$text" >tests
 		[ "$(columns 5,8 tests 64)" = "$expected" ]
 	done
 }
 
+@test "lines that start with ## are shown in their place, as text" {
+	printf '%s\r\n' '## 100%s %n' '# not this' 'H0 flat M0 ## nor this' '  ##then' >tests
+	run -0 dpu-bench --hide-env --show-borders=0 tests 8
+	[ "${lines[0]}" = '## 100%s %n' ]
+	[[ ${lines[1]} == 'Test 1: '* ]]
+	[ "${lines[-1]}" = '##then' ]
+	[[ $output != *this* ]]
+	run -0 dpu-bench --output-to-csv tests 8
+	[[ $output != *'#'* ]]
+	refused 'there is no test in it' dpu-bench - <<<'## only a title'
+}
+
 @test "a mistake in a file is named, with its line" {
-	refused_line "expected a transfer, such as (H0->perf->M0), but found 'H0" 'H0->perf->M0'
+	refused_line "expected a transfer, such as (H0->perf->M0), but found 'Host" 'Host->perf->M0'
 	refused_line 'expected a place' '(G0->perf->M0)'
 	refused_line 'expected an executor (perf, hybrid, safe, flat,' '(H0->fast->M0)'
 	refused_line "expected ')' or an option" '(H0->perf->M0'
-	refused_line "expected '->', but found the byte 0xe2" '(H0→perf→M0)'
+	refused_line 'expected an executor' '(H0→perf→M0)'
+	[[ $stderr == *'but found the byte 0xe2'* ]]
+	refused_line "expected a transfer, 'vs' or the end" 'H0 perf M0)'
+	refused_line 'expected the number of threads' '-1 (H0 perf M0)'
 	refused_line "expected a transfer, 'vs' or the end" '(H0->perf->M0) and more'
-	refused_line 'expected a multiple of 8 from 8 to 64M' '(H0->perf->M0 bytes=12)'
+	refused_line 'expected a multiple of 8 up to 64M' '(H0->perf->M0 bytes=12)'
 	refused_line 'the number of transfers is given as 2, but 1 follow' '2 1 (H0->perf->M0)'
 	refused_line 'the number of threads is 0, but must be from 1' '1 0 (H0->perf->M0)'
 	refused_line "the rank's number is 99999999999999999999," '(H0->perf->M99999999999999999999)'

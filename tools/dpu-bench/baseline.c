@@ -12,6 +12,9 @@
  * registers, and every lane is taken to have a buffer.
  *
  * "stream" only copies, which no transposition can beat.
+ *
+ * "floor" is its counterpart for a read. It makes the flushes, fences and loads that the library
+ * does, in the same order, and stores the lines one after another as they are.
  */
 #include <immintrin.h>
 
@@ -128,6 +131,68 @@ static __dpu_avx2 void stream_move(struct transfer *transfer)
 	dpu_fence();
 }
 
+/* Members m and m + 4 fill alternate lines of a run, so a pair's lines are contiguous. */
+#define NR_PAIRS (DPU_NR_MEMBERS / 2)
+#define PAIR_SPAN(size) ((size_t)(size) * (DPU_RUN_STRIDE / DPU_MRAM_ALIGN))
+
+static void flush_range(const u8 *lines, size_t size)
+{
+	for (size_t done = 0; done < size; done += DPU_LINE_SIZE)
+		dpu_flush_overlapped(lines + done);
+}
+
+static __dpu_avx2 void floor_move(struct transfer *transfer)
+{
+	u32 size = transfer->route->size;
+	__m256i *to = (__m256i *)transfer->host;
+
+	for (u32 address = 0; address < size; address += DPU_RUN_SIZE) {
+		size_t span = PAIR_SPAN(dpu_run_part(address, size - address));
+
+		dpu_fence();
+		for (unsigned int pair = 0; pair < NR_PAIRS; pair++)
+			flush_range(transfer->window + dpu_window_offset(pair, address), span);
+		dpu_fence();
+		for (unsigned int pair = 0; pair < NR_PAIRS; pair++) {
+			const u8 *lines = transfer->window + dpu_window_offset(pair, address);
+
+			for (size_t done = 0; done < span; done += sizeof(*to)) {
+				__m256i vector;
+
+				dpu_load_vector(&vector, lines + done);
+				_mm256_storeu_si256(to++, vector);
+			}
+			flush_range(lines, span);
+		}
+	}
+	dpu_fence();
+}
+
+/* Where floor_move() leaves a byte of an MRAM. */
+static u8 *floor_byte(const struct transfer *transfer, unsigned int dpu, u32 address)
+{
+	unsigned int member = dpu_member_of(dpu);
+	u32 run = address & -DPU_RUN_SIZE, word = (address - run) & -DPU_MRAM_ALIGN;
+	size_t span = PAIR_SPAN(dpu_run_part(run, transfer->route->size - run));
+
+	return transfer->host + NR_PAIRS * PAIR_SPAN(run) + member % NR_PAIRS * span +
+	       PAIR_SPAN(word) + member / NR_PAIRS * DPU_LINE_SIZE +
+	       address % DPU_MRAM_ALIGN * DPU_NR_CIS + dpu_ci_of(dpu);
+}
+
+static void access_floor(struct transfer *transfer, const struct chunk *chunk, bool store)
+{
+	u8 *bytes = chunk->bytes;
+
+	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++) {
+		for (u32 done = 0; done < chunk->size; done++, bytes++) {
+			u8 *host = floor_byte(transfer, dpu, chunk->offset + done);
+
+			*(store ? host : bytes) = *(store ? bytes : host);
+		}
+	}
+}
+
 static void access_window(struct transfer *transfer, const struct chunk *chunk, bool store)
 {
 	bool flat = transfer->route->executor->operations == &stream_operations;
@@ -147,6 +212,8 @@ static void access_window(struct transfer *transfer, const struct chunk *chunk, 
 
 static access_t *destination(const struct transfer *transfer)
 {
+	if (transfer->route->executor->operations == &floor_operations)
+		return access_floor;
 	return comes_from_host(transfer) ? access_window : access_host;
 }
 
@@ -172,3 +239,5 @@ const struct operations registers_operations = { baseline_open, baseline_spoil, 
 						 baseline_check };
 const struct operations stream_operations = { baseline_open, baseline_spoil, stream_move,
 					      baseline_check };
+const struct operations floor_operations = { baseline_open, baseline_spoil, floor_move,
+					     baseline_check };

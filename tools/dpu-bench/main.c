@@ -132,6 +132,13 @@ static bool run_sizes(const struct test *test, struct sizes sizes, FILE *log)
 	}
 }
 
+static void show_title(const char *title, FILE *log)
+{
+	fprintf(log, "%s\n", title);
+	if (!settings.csv)
+		printf("\n%s\n", title);
+}
+
 static void write_dump(const char *text)
 {
 	struct output output;
@@ -156,9 +163,12 @@ static void run_plan(const struct plan *plan, struct sizes sizes)
 		exit(EXIT_USAGE);
 	if (!settings.hide_env && !settings.csv)
 		print_settings();
-	for (unsigned int i = 0; i < plan->nr_tests; i++)
-		if (!run_sizes(&plan->tests[i], sizes, log))
+	for (const struct test *test = plan->tests; test < plan->tests + plan->nr_tests; test++) {
+		if (test->title)
+			show_title(test->title, log);
+		else if (!run_sizes(test, sizes, log))
 			break;
+	}
 	fclose(log);
 	if (settings.dump_path)
 		write_dump(text);

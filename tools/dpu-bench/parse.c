@@ -72,12 +72,17 @@ static u32 parse_number(struct parser *parser, const char *what, u32 min, u32 ma
 	return number;
 }
 
+static bool is_memory(char letter)
+{
+	letter = toupper((u8)letter);
+	return letter == MEMORY_HOST || letter == MEMORY_MRAM || letter == MEMORY_WRAM;
+}
+
 static struct place parse_place(struct parser *parser)
 {
 	struct place place = { .memory = toupper((u8)peek(parser)) };
 
-	if (place.memory != MEMORY_HOST && place.memory != MEMORY_MRAM &&
-	    place.memory != MEMORY_WRAM)
+	if (!is_memory(place.memory))
 		expected(parser, "a place (H<node>, M<rank> or W<rank>)");
 	parser->next++;
 	if (place.memory == MEMORY_HOST)
@@ -104,6 +109,7 @@ static const struct executor *parse_executor(struct parser *parser)
 	expected(parser, choices);
 }
 
+/* 0 leaves the size to the command line. */
 static u32 parse_route_size(struct parser *parser)
 {
 	char word[WORD_SIZE] = "";
@@ -112,8 +118,8 @@ static u32 parse_route_size(struct parser *parser)
 	peek(parser);
 	for (size_t i = 0; i < sizeof(word) - 1 && isalnum((u8)parser->next[i]); i++)
 		word[i] = parser->next[i];
-	if (!parse_size(word, &size) || !size || size % DPU_MRAM_ALIGN || size > DPU_MRAM_SIZE)
-		expected(parser, "a multiple of 8 from 8 to 64M");
+	if (!parse_size(word, &size) || size % DPU_MRAM_ALIGN || size > DPU_MRAM_SIZE)
+		expected(parser, "a multiple of 8 up to 64M");
 	parser->next += strlen(word);
 	return size;
 }
@@ -148,34 +154,56 @@ static bool take_shape(struct parser *parser, struct route *route)
 	return false;
 }
 
-static void parse_option(struct parser *parser, struct route *route)
+static u32 parse_threads(struct parser *parser)
+{
+	return parse_number(parser, "the number of threads", 1, MAX_THREADS);
+}
+
+static bool take_option(struct parser *parser, struct route *route)
 {
 	if (take_key(parser, "bytes"))
 		route->size = parse_route_size(parser);
 	else if (take_key(parser, "threads"))
-		route->threads = parse_number(parser, "the number of threads", 1, MAX_THREADS);
+		route->threads = parse_threads(parser);
 	else if (take_key(parser, "ranks"))
 		route->ranks = parse_number(parser, "the number of ranks", 1, MAX_RANKS);
 	else if (take_key(parser, "simd"))
 		route->simd = parse_simd(parser);
-	else if (!take_shape(parser, route))
-		expected(
-			parser,
-			"')' or an option (bytes=, threads=, ranks=, simd=, broadcast, sg, interleaved)");
+	else
+		return take_shape(parser, route);
+	return true;
 }
 
-static void parse_route(struct parser *parser, struct route route)
+static bool at_transfer(struct parser *parser)
+{
+	char first = peek(parser);
+
+	return first == '(' || (is_memory(first) && !isalpha((u8)parser->next[1]));
+}
+
+/* Brackets and arrows are for the reader. A transfer that is @detailed has threads and a size. */
+static void parse_route(struct parser *parser, struct route route, bool detailed)
 {
 	struct test *test = parser->test;
+	bool bracketed;
 
-	demand(parser, "(", "a transfer, such as (H0->perf->M0)");
+	if (!at_transfer(parser))
+		expected(parser, "a transfer, such as (H0->perf->M0)");
+	bracketed = take(parser, "(");
 	route.from = parse_place(parser);
-	demand(parser, "->", "'->'");
+	take(parser, "->");
 	route.executor = parse_executor(parser);
-	demand(parser, "->", "'->'");
+	take(parser, "->");
 	route.to = parse_place(parser);
-	while (!take(parser, ")"))
-		parse_option(parser, &route);
+	if (detailed) {
+		route.threads = parse_threads(parser);
+		route.size = parse_route_size(parser);
+	}
+	while (take_option(parser, &route))
+		;
+	if (bracketed)
+		demand(parser, ")",
+		       "')' or an option (bytes=, threads=, ranks=, simd=, broadcast, sg, interleaved)");
 
 	if (test->nr_routes == MAX_ROUTES)
 		plan_error(parser->plan, test, "a test has at most %d transfers", MAX_ROUTES);
@@ -186,30 +214,48 @@ static void parse_route(struct parser *parser, struct route route)
 static void parse_turn(struct parser *parser, unsigned int turn)
 {
 	struct route defaults = { .threads = 1, .ranks = 1, .turn = turn };
+	bool detailed = take(parser, "-");
 	u32 announced = 0, found = 0;
 
-	if (isdigit((u8)peek(parser))) {
+	if (detailed || isdigit((u8)peek(parser)))
 		announced = parse_number(parser, "the number of transfers", 1, MAX_ROUTES);
-		defaults.threads = parse_number(parser, "the number of threads", 1, MAX_THREADS);
-	}
+	if (announced && !detailed)
+		defaults.threads = parse_threads(parser);
 	do {
-		parse_route(parser, defaults);
+		parse_route(parser, defaults, detailed);
 		found++;
-	} while (peek(parser) == '(');
+	} while (at_transfer(parser));
 	if (announced && announced != found)
 		plan_error(parser->plan, parser->test,
 			   "the number of transfers is given as %u, but %u follow", announced,
 			   found);
 }
 
-static void parse_line(struct plan *plan, const char *line, unsigned int number)
+static void add_test(struct plan *plan, struct test test)
+{
+	plan->tests = reallocate(plan->tests, plan->nr_tests + 1, sizeof(test));
+	plan->tests[plan->nr_tests++] = test;
+}
+
+static void add_title(struct plan *plan, const char *title)
+{
+	size_t size = strlen(title) + 1;
+
+	add_test(plan, (struct test){ .title = memcpy(allocate(size, 1), title, size) });
+}
+
+/* Returns whether the line is a test. */
+static bool parse_line(struct plan *plan, char *line, unsigned int number)
 {
 	struct test test = { .line = number };
 	struct parser parser = { plan, &test, line };
 	unsigned int turn = 0;
 
+	if (peek(&parser) == '#' && parser.next[1] == '#')
+		add_title(plan, parser.next);
+	line[strcspn(line, "#")] = '\0';
 	if (!peek(&parser))
-		return;
+		return false;
 	test.latency = take(&parser, "latency");
 	do
 		parse_turn(&parser, turn++);
@@ -217,25 +263,26 @@ static void parse_line(struct plan *plan, const char *line, unsigned int number)
 	if (peek(&parser))
 		expected(&parser, "a transfer, 'vs' or the end of the line");
 	check_routes(plan, &test);
-
-	plan->tests = reallocate(plan->tests, plan->nr_tests + 1, sizeof(test));
-	plan->tests[plan->nr_tests++] = test;
+	add_test(plan, test);
+	return true;
 }
 
 void plan_parse(struct plan *plan, char *text)
 {
+	bool has_test = false;
+
 	for (unsigned int number = 1; *text; number++) {
 		char *line = text;
 
 		text += strcspn(text, "\r\n");
 		text += !strncmp(text, "\r\n", 2) + !!*text;
-		line[strcspn(line, "#\r\n")] = '\0';
+		line[strcspn(line, "\r\n")] = '\0';
 		/* On any line, since files get joined. */
 		if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 			line += strlen(BYTE_ORDER_MARK);
-		parse_line(plan, line, number);
+		has_test |= parse_line(plan, line, number);
 	}
-	if (!plan->nr_tests)
+	if (!has_test)
 		errx(EXIT_USAGE, "%s: there is no test in it", plan->source);
 }
 
@@ -264,7 +311,9 @@ void plan_read(struct plan *plan, const char *path)
 
 void plan_free(struct plan *plan)
 {
-	for (unsigned int i = 0; i < plan->nr_tests; i++)
+	for (unsigned int i = 0; i < plan->nr_tests; i++) {
 		free(plan->tests[i].routes);
+		free(plan->tests[i].title);
+	}
 	free(plan->tests);
 }

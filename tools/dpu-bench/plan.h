@@ -58,8 +58,12 @@ struct route {
 	unsigned int turn;
 };
 
-/* Its turns alternate, an iteration of each, so that noise falls on all of them alike. */
+/*
+ * Its turns alternate, an iteration of each, so that noise falls on all of them alike. A line that
+ * is only to be shown has a @title and no routes.
+ */
 struct test {
+	char *title;
 	struct route *routes;
 	unsigned int nr_routes;
 	bool latency;

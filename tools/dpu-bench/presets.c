@@ -57,7 +57,8 @@ static void write_baselines(FILE *tests, const struct dpu_shim_rank *rank)
 	put(tests, rank, WRITE, "stream", ")\n");
 	put(tests, rank, READ, NULL, ") vs ");
 	put(tests, rank, READ, "linewise", ") vs ");
-	put(tests, rank, READ, "registers", ")\n");
+	put(tests, rank, READ, "registers", ") vs ");
+	put(tests, rank, READ, "floor", ")\n");
 }
 
 static void write_broadcast(FILE *tests, const struct dpu_shim_rank *rank)

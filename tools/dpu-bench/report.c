@@ -49,7 +49,7 @@ static struct summary summarise(const struct samples *samples, size_t iteration)
 	return summary;
 }
 
-static void print_csv_row(const struct row *row)
+static void print_csv_row(const struct row *row, double hertz)
 {
 	printf("%u,%u,", test_number, row->turn + 1);
 	printf(row->route ? "%u," : "total,", row->number);
@@ -60,7 +60,8 @@ static void print_csv_row(const struct row *row)
 	       row->bytes / row->nr_dpus, row->bytes, row->bytes / row->time.median / 1e9,
 	       row->time.median * 1e3, row->time.p99 * 1e3, row->time.max * 1e3);
 	printf(row->instructions ? "%" PRIu64 "," : ",", row->instructions);
-	printf(row->cycles ? "%.3f\n" : "\n", row->cycles);
+	printf(row->cycles ? "%.3f," : ",", row->cycles);
+	printf("%.0f\n", row->time.median * hertz);
 }
 
 static void print_table_row(const struct row *row, bool latency)
@@ -100,7 +101,7 @@ static void print_rows(const struct result *result, struct row row, const struct
 		if (!row.route && cycles->count)
 			row.cycles = summarise(cycles, row.iteration).median / row.instructions;
 		if (settings.csv)
-			print_csv_row(&row);
+			print_csv_row(&row, result->hertz);
 		else
 			print_table_row(&row, result->test->latency);
 	}
@@ -122,7 +123,8 @@ static void print_heading(const struct test *test)
 		print_test(stdout, test);
 	} else if (test_number == 1) {
 		puts("test,turn,transfer,iteration,route,device,dpus,bytes_per_dpu,bytes,"
-		     "gb_per_s,median_ms,p99_ms,max_ms,instructions,cycles_per_instruction");
+		     "gb_per_s,median_ms,p99_ms,max_ms,instructions,cycles_per_instruction,"
+		     "median_host_cycles");
 	}
 	print_rule();
 }

@@ -216,6 +216,7 @@ bool run_test(const struct test *test)
 		signal(SIGINT, interrupt);
 	wait_for_enter("start the timed loop");
 	run_timed_loop(&result);
+	result.hertz = measure_host_hertz();
 	wait_for_enter("check the data");
 	check_all(&result);
 	report(&result);

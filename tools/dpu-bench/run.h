@@ -18,6 +18,7 @@ struct samples {
  * @times: by route, in seconds
  * @totals: by turn: from the first start to the last end
  * @cycles: by turn: that all the threads of the process used, if it ran programs on the simulator
+ * @hertz: the clock rate of the host
  */
 struct result {
 	const struct test *test;
@@ -25,6 +26,7 @@ struct result {
 	struct samples *times;
 	struct samples *totals;
 	struct samples *cycles;
+	double hertz;
 };
 
 /* Returns false if the user has interrupted it. */

@@ -28,6 +28,8 @@ const struct executor executors[] = {
 	  &registers_operations, DPU_MRAM_SIZE, NULL, NULL, "HM MH" },
 	{ "stream", "baseline, H->M in RAM: a non-temporal copy of as many bytes",
 	  EXECUTOR_BASELINE, &stream_operations, DPU_MRAM_SIZE, NULL, NULL, "HM" },
+	{ "floor", "baseline, M->H in RAM: a read's flushes and loads, with no transposition",
+	  EXECUTOR_BASELINE, &floor_operations, DPU_MRAM_SIZE, NULL, NULL, "MH" },
 	{ "checksum", "M->W: the DPUs run the checksum example", EXECUTOR_PROGRAM,
 	  &checksum_operations, DPU_MRAM_SIZE / 2, "simMemory=flat", "", "MW" },
 	{ "add", "M->M: the DPUs run the vector addition example", EXECUTOR_PROGRAM,
@@ -100,6 +102,8 @@ static void take_ranks(const struct test *test, struct transfer *transfers, unsi
 
 	if (transfer->route->executor->kind == EXECUTOR_BASELINE) {
 		transfer->window = map_pages(DPU_WINDOW_SIZE);
+		/* As the library's window has, so that neither side misses the TLB more. */
+		madvise(transfer->window, DPU_WINDOW_SIZE, MADV_HUGEPAGE);
 		transfer->nr_dpus = DPU_NR_DPUS;
 		return;
 	}

@@ -98,7 +98,8 @@ extern const struct executor executors[];
 extern const char *const simd_names[DPU_SIMD_AVX512 + 1];
 
 extern const struct operations library_operations;
-extern const struct operations linewise_operations, registers_operations, stream_operations;
+extern const struct operations linewise_operations, registers_operations;
+extern const struct operations stream_operations, floor_operations;
 extern const struct operations checksum_operations, add_operations;
 
 /* One for each route of @test, with its source filled. */
