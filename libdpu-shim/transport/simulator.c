@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "libdpu-shim/base/fork.h"
 #include "libdpu-shim/base/thread.h"
 #include "libdpu-shim/transport/simulator.h"
 #include "model/model.h"
@@ -45,6 +46,21 @@ static pthread_mutex_t machine_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct shared_pool *pools;
 static bool taken[DPU_MAX_SIM_RANKS];
 static struct dpu_page_store page_store = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+/* A child of fork() has no thread of the pools, and gets a machine of its own. */
+static void forget_machine(void)
+{
+	pthread_mutex_init(&machine_lock, NULL);
+	pools = NULL;
+	memset(taken, 0, sizeof(taken));
+	memset(&page_store, 0, sizeof(page_store));
+	pthread_mutex_init(&page_store.lock, NULL);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+	pthread_atfork(NULL, NULL, forget_machine);
+}
 
 static struct simulated *simulated_of(const struct dpu_transport *transport)
 {
@@ -190,10 +206,9 @@ static size_t memory_size(const struct dpu_profile *profile)
 static u8 *map_memory(const struct dpu_profile *profile)
 {
 	size_t size = memory_size(profile);
-	u8 *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	u8 *memory = dpu_map_uninherited(size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
 
-	if (memory == MAP_FAILED)
+	if (!memory)
 		return NULL;
 	madvise(memory, size, profile->sim_window ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 	madvise(memory, size, MADV_DONTDUMP);
