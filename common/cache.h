@@ -31,6 +31,11 @@ static inline void dpu_flush_overlapped(const u8 *line)
 	asm volatile("clflushopt %0" : : "m"(*line) : "memory");
 }
 
+static inline void dpu_prefetch(const u8 *line)
+{
+	asm volatile("prefetcht0 %0" : : "m"(*line));
+}
+
 /* One load, which the compiler can neither drop nor move: the result line is a device. */
 static inline u64 dpu_load_word(const u8 *from)
 {

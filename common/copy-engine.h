@@ -34,6 +34,8 @@ struct dpu_strip {
 
 enum dpu_move {
 	DPU_MOVE_READ,
+	/* Also flushes each line once it has been read. */
+	DPU_MOVE_READ_AND_FLUSH,
 	DPU_MOVE_WRITE,
 	DPU_MOVE_BROADCAST,
 	DPU_NR_MOVES,

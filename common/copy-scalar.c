@@ -71,9 +71,19 @@ static void scalar_flush(const u8 *lines, u32 count, u32 stride)
 		dpu_flush(lines + i * stride);
 }
 
+static void scalar_read_and_flush(const struct dpu_strip *strips, unsigned int count, u32 from,
+				  u32 to)
+{
+	scalar_read(strips, count, from, to);
+	for (unsigned int i = 0; i < count; i++)
+		scalar_flush(strips[i].lines + DPU_SPAN(from), (to - from) / DPU_MRAM_ALIGN,
+			     DPU_RUN_STRIDE);
+}
+
 const struct dpu_copy_engine dpu_engine_scalar = {
 	.step = DPU_MRAM_ALIGN,
 	.move[DPU_MOVE_READ] = scalar_read,
+	.move[DPU_MOVE_READ_AND_FLUSH] = scalar_read_and_flush,
 	.move[DPU_MOVE_WRITE] = scalar_write,
 	.move[DPU_MOVE_BROADCAST] = scalar_broadcast,
 	.flush = scalar_flush,

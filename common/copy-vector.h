@@ -35,7 +35,7 @@
  * the window, gains more from asking for neighbouring lines together.
  */
 #define WRITE_BURST 1024
-#define READ_BURST 64
+#define READ_BURST DPU_LINE_SIZE
 
 #define __vector_inline inline __attribute__((__always_inline__)) __vector_target
 
@@ -137,36 +137,51 @@ static __vector_inline void write_step(const struct dpu_strip *strip, u32 offset
 	store_lines(strip->lines + DPU_SPAN(offset), v, 8, strip->keep);
 }
 
-static __vector_inline void read_step(const struct dpu_strip *strip, u32 offset)
+/* Half a line of one buffer and then half of another is slower to store than a whole one. */
+static __vector_inline void read_steps(const struct dpu_strip *strip, u32 offset,
+				       unsigned int count)
 {
-	const u8 *lines = strip->lines + DPU_SPAN(offset);
-	word_vector v[8];
+	word_vector v[VECTORS_PER_LINE][8];
 
-	unrolled_for(i, 8)
-		dpu_load_vector(&v[i], lines + place_of(i));
-	unrolled_for(i, NR_CELLS / 2)
-		zip_cells(v);
-	unrolled_for(i, 4)
-		zip_bytes(v);
+	unrolled_for(step, count) {
+		const u8 *lines = strip->lines + DPU_SPAN(offset + step * VECTOR_SIZE);
+
+		unrolled_for(i, 8)
+			dpu_load_vector(&v[step][i], lines + place_of(i));
+		unrolled_for(i, NR_CELLS / 2)
+			zip_cells(v[step]);
+		unrolled_for(i, 4)
+			zip_bytes(v[step]);
+	}
 	unrolled_for(lane, 8) {
 		u8 *host = strip->host[lane];
 
 		if (host)
-			*(host_vector *)(host + offset) = v[lane];
+			unrolled_for(step, count)
+				((host_vector *)(host + offset))[step] = v[step][lane];
 	}
 }
 
 static __vector_inline void move_burst(const struct dpu_strip *strip, u32 from, u32 to, bool write)
 {
-	for (u32 offset = from; offset < to; offset += VECTOR_SIZE) {
-		if (strip->prefetch && !(offset % DPU_LINE_SIZE))
+	u32 offset = from;
+
+	for (; offset + DPU_LINE_SIZE <= to; offset += DPU_LINE_SIZE) {
+		if (strip->prefetch)
 			unrolled_for(lane, 8)
 				__builtin_prefetch(strip->ahead[lane] + offset);
 		if (write)
-			write_step(strip, offset);
+			unrolled_for(step, VECTORS_PER_LINE)
+				write_step(strip, offset + step * VECTOR_SIZE);
 		else
-			read_step(strip, offset);
+			read_steps(strip, offset, VECTORS_PER_LINE);
 	}
+	if (VECTORS_PER_LINE == 1 || offset == to)
+		return;
+	if (write)
+		write_step(strip, offset);
+	else
+		read_steps(strip, offset, 1);
 }
 
 static __vector_inline void move_strips(const struct dpu_strip *strips, unsigned int count,
@@ -183,6 +198,42 @@ static __vector_target void vector_read(const struct dpu_strip *strips, unsigned
 					u32 from, u32 to)
 {
 	move_strips(strips, count, from, to, false);
+}
+
+/* Calls @touch on the lines that hold @size bytes of each lane, from @offset. */
+static __vector_inline void touch_lines(const struct dpu_strip *strips, unsigned int count,
+					u32 offset, u32 size, void (*touch)(const u8 *line))
+{
+	for (unsigned int i = 0; i < count; i++) {
+		const u8 *lines = strips[i].lines + DPU_SPAN(offset);
+
+		unrolled_for(line, size / DPU_MRAM_ALIGN)
+			touch(lines + line * DPU_RUN_STRIDE);
+	}
+}
+
+/*
+ * The next burst is fetched, and the last one flushed, while this one is transposed. No line is
+ * fetched that will not be read: past the end of a run lies the half with the control lines.
+ */
+static __vector_target void vector_read_and_flush(const struct dpu_strip *strips,
+						  unsigned int count, u32 from, u32 to)
+{
+	u32 start = from;
+
+	for (; start + 2 * READ_BURST <= to; start += READ_BURST) {
+		touch_lines(strips, count, start + READ_BURST, READ_BURST, dpu_prefetch);
+		for (unsigned int i = 0; i < count; i++)
+			read_steps(&strips[i], start, READ_BURST / VECTOR_SIZE);
+		if (start > from)
+			touch_lines(strips, count, start - READ_BURST, READ_BURST,
+				    dpu_flush_overlapped);
+	}
+	vector_read(strips, count, start, to);
+	if (start > from)
+		start -= READ_BURST;
+	for (; start < to; start += VECTOR_SIZE)
+		touch_lines(strips, count, start, VECTOR_SIZE, dpu_flush_overlapped);
 }
 
 static __vector_target void vector_write(const struct dpu_strip *strips, unsigned int count,
@@ -279,6 +330,7 @@ const struct dpu_copy_engine VECTOR_ENGINE = {
 	.step = VECTOR_SIZE,
 	.narrower = &NARROWER_ENGINE,
 	.move[DPU_MOVE_READ] = vector_read,
+	.move[DPU_MOVE_READ_AND_FLUSH] = vector_read_and_flush,
 	.move[DPU_MOVE_WRITE] = vector_write,
 	.move[DPU_MOVE_BROADCAST] = vector_broadcast,
 	.move_blocks[DPU_MOVE_READ] = vector_read_blocks,

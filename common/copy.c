@@ -277,6 +277,12 @@ static u32 move_even_blocks(const struct dpu_copy_engine *engine, enum dpu_move 
 	return count * length;
 }
 
+/* No copy of MRAM stays cached. A non-temporal store evicts by itself. */
+static bool must_flush(const struct dpu_window *window, const struct dpu_transfer *transfer)
+{
+	return !transfer->to_mram && !window->coherent;
+}
+
 static void walk_lists(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
 		       u32 address, u32 size)
 {
@@ -328,18 +334,22 @@ static bool aim_strip(struct dpu_strip *strip, const struct dpu_transfer *transf
 static void move_group(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
 		       u32 address, u32 size)
 {
+	enum dpu_move move = transfer->to_mram ? DPU_MOVE_WRITE : DPU_MOVE_READ;
 	struct dpu_strip strips[GROUP_SIZE];
 	unsigned int count = 0, member, dpu;
 
 	dpu_for_each_bit(member, members) {
 		if (!aim_strip(&strips[count], transfer, member, size)) {
 			walk_lists(window, transfer, members, address, size);
+			if (must_flush(window, transfer))
+				flush_lines(window, members, address, size);
 			return;
 		}
 		place_strip(&strips[count++], window, transfer, member, address);
 	}
-	run_engine(window->engine, transfer->to_mram ? DPU_MOVE_WRITE : DPU_MOVE_READ, strips,
-		   count, size);
+	if (must_flush(window, transfer))
+		move = DPU_MOVE_READ_AND_FLUSH;
+	run_engine(window->engine, move, strips, count, size);
 	dpu_for_each_bit(dpu, transfer->dpus & dpu_lines(members))
 		transfer->cursors[dpu].offset += size;
 }
@@ -360,12 +370,8 @@ void dpu_window_transfer(const struct dpu_window *window, struct dpu_transfer *t
 		for (unsigned int first = 0; first < NR_GROUPS; first++) {
 			u8 group = members & GROUP_MEMBERS << first;
 
-			if (!group)
-				continue;
-			move_group(window, transfer, group, address, part);
-			/* No copy of MRAM stays cached. A non-temporal store evicts by itself. */
-			if (!transfer->to_mram && !window->coherent)
-				flush_lines(window, group, address, part);
+			if (group)
+				move_group(window, transfer, group, address, part);
 		}
 	}
 	dpu_fence();

@@ -7,13 +7,15 @@
 #include "selftests/copy/fake-cache.h"
 #include "selftests/copy/rig.h"
 
-/* The widest step and a word more, for a group of two lines and one of a single line. */
-#define SIZE 72
+/* Three bursts, a step of each narrower engine, for a group of two lines and one of a single line. */
+#define SIZE 232
 #define ADDRESS 0x4010
 #define MEMBERS 0x13
 #define FRESH 0x80
 
 static u8 host[DPU_NR_DPUS][SIZE];
+/* Where the first block of each list ends. */
+static u32 cut = SIZE;
 
 static u8 pattern(unsigned int dpu, u32 i)
 {
@@ -40,11 +42,12 @@ static void run_dpus(struct rig *rig)
 static void transfer(struct rig *rig, bool to_mram, u64 dpus)
 {
 	struct dpu_transfer request = { .to_mram = to_mram, .dpus = dpus, .keep = ~dpus };
-	struct dpu_block blocks[DPU_NR_DPUS];
+	struct dpu_block blocks[DPU_NR_DPUS][2];
 
 	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++) {
-		blocks[dpu] = (struct dpu_block){ host[dpu], SIZE };
-		request.cursors[dpu] = (struct dpu_cursor){ &blocks[dpu], &blocks[dpu + 1], 0 };
+		blocks[dpu][0] = (struct dpu_block){ host[dpu], cut };
+		blocks[dpu][1] = (struct dpu_block){ host[dpu] + cut, SIZE - cut };
+		request.cursors[dpu] = (struct dpu_cursor){ blocks[dpu], blocks[dpu] + 2, 0 };
 	}
 	dpu_window_transfer(&rig->window, &request, DPU_ALL_MEMBERS, ADDRESS, SIZE);
 }
@@ -165,6 +168,13 @@ TEST(a_broadcast_preserves_what_the_other_dpus_wrote)
 TEST(a_read_sees_what_the_dpus_wrote_and_leaves_nothing_cached)
 {
 	sweep(read_lines);
+}
+
+TEST(so_does_a_read_into_lists_of_blocks)
+{
+	cut = 64;
+	sweep(read_lines);
+	cut = SIZE;
 }
 
 TEST(a_result_is_fetched_from_the_dimm_three_times)

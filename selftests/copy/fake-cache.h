@@ -33,6 +33,11 @@ static inline u64 dpu_load_word(const u8 *from)
 	return word;
 }
 
+static inline void dpu_prefetch(const u8 *line)
+{
+	dpu_load_word(line);
+}
+
 static inline void dpu_stream_word(u8 *to, u64 word)
 {
 	fake_stream(to, &word, sizeof(word));
