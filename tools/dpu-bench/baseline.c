@@ -14,7 +14,7 @@
  * "stream" only copies, which no transposition can beat.
  *
  * "floor" is its counterpart for a read. It makes the flushes, fences and loads that the library
- * does, in the same order, and stores the lines one after another as they are.
+ * does, in the same order, and deals the lines of each member to its eight buffers as they are.
  */
 #include <immintrin.h>
 
@@ -134,50 +134,82 @@ static __dpu_avx2 void stream_move(struct transfer *transfer)
 /* Members m and m + 4 fill alternate lines of a run, so a pair's lines are contiguous. */
 #define NR_PAIRS (DPU_NR_MEMBERS / 2)
 #define PAIR_SPAN(size) ((size_t)(size) * (DPU_RUN_STRIDE / DPU_MRAM_ALIGN))
+/* The lines that give each buffer of a pair one line. */
+#define BURST PAIR_SPAN(DPU_LINE_SIZE)
 
-static void flush_range(const u8 *lines, size_t size)
+static __specialised void touch_lines(const u8 *lines, size_t size, void (*touch)(const u8 *))
 {
+#pragma GCC unroll 16
 	for (size_t done = 0; done < size; done += DPU_LINE_SIZE)
-		dpu_flush_overlapped(lines + done);
+		touch(lines + done);
+}
+
+/* The buffer of the @nth line of a burst. */
+static u8 *buffer_of(const struct transfer *transfer, unsigned int pair, unsigned int nth)
+{
+	return transfer->host + dpu_number(nth / 2, pair + nth % 2 * NR_PAIRS) * transfer->stride;
+}
+
+static __specialised void deal_lines(u8 *const buffers[], u32 offset, const u8 *lines, size_t size)
+{
+#pragma GCC unroll 16
+	for (size_t nth = 0; nth < size / DPU_LINE_SIZE; nth++) {
+		__m256i low, high;
+
+		dpu_load_vector(&low, lines + nth * DPU_LINE_SIZE);
+		dpu_load_vector(&high, lines + nth * DPU_LINE_SIZE + sizeof(low));
+		_mm256_storeu_si256((__m256i *)(buffers[nth] + offset), low);
+		_mm256_storeu_si256((__m256i *)(buffers[nth] + offset) + 1, high);
+	}
+}
+
+static __dpu_avx2 void read_pair(const struct transfer *transfer, unsigned int pair, u32 address,
+				 size_t span)
+{
+	const u8 *first = transfer->window + dpu_window_offset(pair, address);
+	const u8 *lines = first, *end = first + span;
+	u8 *buffers[BURST / DPU_LINE_SIZE];
+
+	for (unsigned int nth = 0; nth < ARRAY_SIZE(buffers); nth++)
+		buffers[nth] = buffer_of(transfer, pair, nth);
+	for (; lines + BURST <= end; lines += BURST, address += DPU_LINE_SIZE) {
+		if (lines + 2 * BURST <= end)
+			touch_lines(lines + BURST, BURST, dpu_prefetch);
+		deal_lines(buffers, address, lines, BURST);
+		if (lines > first)
+			touch_lines(lines - BURST, BURST, dpu_flush_overlapped);
+	}
+	deal_lines(buffers, address, lines, end - lines);
+	if (lines > first)
+		lines -= BURST;
+	touch_lines(lines, end - lines, dpu_flush_overlapped);
 }
 
 static __dpu_avx2 void floor_move(struct transfer *transfer)
 {
 	u32 size = transfer->route->size;
-	__m256i *to = (__m256i *)transfer->host;
 
 	for (u32 address = 0; address < size; address += DPU_RUN_SIZE) {
 		size_t span = PAIR_SPAN(dpu_run_part(address, size - address));
 
 		dpu_fence();
 		for (unsigned int pair = 0; pair < NR_PAIRS; pair++)
-			flush_range(transfer->window + dpu_window_offset(pair, address), span);
+			touch_lines(transfer->window + dpu_window_offset(pair, address), span,
+				    dpu_flush_overlapped);
 		dpu_fence();
-		for (unsigned int pair = 0; pair < NR_PAIRS; pair++) {
-			const u8 *lines = transfer->window + dpu_window_offset(pair, address);
-
-			for (size_t done = 0; done < span; done += sizeof(*to)) {
-				__m256i vector;
-
-				dpu_load_vector(&vector, lines + done);
-				_mm256_storeu_si256(to++, vector);
-			}
-			flush_range(lines, span);
-		}
+		for (unsigned int pair = 0; pair < NR_PAIRS; pair++)
+			read_pair(transfer, pair, address, span);
 	}
 	dpu_fence();
 }
 
-/* Where floor_move() leaves a byte of an MRAM. */
+/* Where floor_move() leaves a byte of an MRAM. Buffers are padded to whole lines. */
 static u8 *floor_byte(const struct transfer *transfer, unsigned int dpu, u32 address)
 {
-	unsigned int member = dpu_member_of(dpu);
-	u32 run = address & -DPU_RUN_SIZE, word = (address - run) & -DPU_MRAM_ALIGN;
-	size_t span = PAIR_SPAN(dpu_run_part(run, transfer->route->size - run));
+	unsigned int member = dpu_member_of(dpu), word = address % DPU_LINE_SIZE / DPU_MRAM_ALIGN;
 
-	return transfer->host + NR_PAIRS * PAIR_SPAN(run) + member % NR_PAIRS * span +
-	       PAIR_SPAN(word) + member / NR_PAIRS * DPU_LINE_SIZE +
-	       address % DPU_MRAM_ALIGN * DPU_NR_CIS + dpu_ci_of(dpu);
+	return buffer_of(transfer, member % NR_PAIRS, 2 * word + member / NR_PAIRS) +
+	       (address & -DPU_LINE_SIZE) + address % DPU_MRAM_ALIGN * DPU_NR_CIS + dpu_ci_of(dpu);
 }
 
 static void access_floor(struct transfer *transfer, const struct chunk *chunk, bool store)

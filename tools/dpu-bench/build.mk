@@ -7,7 +7,7 @@ $(DPU_BENCH_OBJECTS): private OWN_CPPFLAGS += $(LIBDPU_CPPFLAGS)
 $(DPU_BENCH_OBJECTS): private OWN_CFLAGS += -Wa,-I$(BUILD)
 $(call objects,tools/dpu-bench/library.c): $(call both_chips,tools/dpu-bench/endpoint)
 $(call objects,tools/dpu-bench/examples.c): \
-	$(call both_chips,examples/checksum/checksum examples/vector-add/vector-add)
+	$(call both_chips,examples/checksum/checksum tools/dpu-bench/add)
 
 # Only the baselines use common/, for the window's layout.
 $(DPU_BENCH): private OWN_LIBS += $(LIBDPU_LIBS)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The DPUs as executors: the multi-tasklet examples, of which only the launch is timed. */
+/* The DPUs as executors: programs with many tasklets, of which only the launch is timed. */
 #include <dpu_inspect.h>
 
 #include "tools/dpu-bench/data.h"
@@ -8,8 +8,8 @@
 extern struct dpu_incbin_t checksum_v1a, checksum_v1b, add_v1a, add_v1b;
 DPU_INCBIN(checksum_v1a, "examples/checksum/checksum.v1A.dpu")
 DPU_INCBIN(checksum_v1b, "examples/checksum/checksum.v1B.dpu")
-DPU_INCBIN(add_v1a, "examples/vector-add/vector-add.v1A.dpu")
-DPU_INCBIN(add_v1b, "examples/vector-add/vector-add.v1B.dpu")
+DPU_INCBIN(add_v1a, "tools/dpu-bench/add.v1A.dpu")
+DPU_INCBIN(add_v1b, "tools/dpu-bench/add.v1B.dpu")
 
 #define DEFINE_ACCESS(symbol)                                                             \
 	static void access_##symbol(struct transfer *transfer, const struct chunk *chunk, \

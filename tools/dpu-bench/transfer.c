@@ -32,8 +32,8 @@ const struct executor executors[] = {
 	  EXECUTOR_BASELINE, &floor_operations, DPU_MRAM_SIZE, NULL, NULL, "MH" },
 	{ "checksum", "M->W: the DPUs run the checksum example", EXECUTOR_PROGRAM,
 	  &checksum_operations, DPU_MRAM_SIZE / 2, "simMemory=flat", "", "MW" },
-	{ "add", "M->M: the DPUs run the vector addition example", EXECUTOR_PROGRAM,
-	  &add_operations, DPU_MRAM_SIZE / 4, "simMemory=flat", "", "MM" },
+	{ "add", "M->M: the DPUs add two vectors", EXECUTOR_PROGRAM, &add_operations,
+	  DPU_MRAM_SIZE / 4, "simMemory=flat", "", "MM" },
 	{ 0 }
 };
 
