@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 # Entry points. Each directory's build.mk holds its own rules; docs/contributing.md explains them.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 PREFIX ?= /usr/local
 # Slow things that outlive a checkout: QEMU, kernels and their sources.

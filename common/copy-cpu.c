@@ -39,11 +39,6 @@ enum dpu_simd dpu_simd_available(void)
 
 #endif
 
-enum dpu_simd dpu_simd_preferred(void)
-{
-	return min_t(enum dpu_simd, dpu_simd_available(), DPU_SIMD_AVX2);
-}
-
 const struct dpu_copy_engine *dpu_copy_engine(enum dpu_simd simd)
 {
 	static const struct dpu_copy_engine *const engines[] = {

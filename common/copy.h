@@ -16,8 +16,6 @@ enum dpu_simd {
 
 /* The widest vectors that this CPU has and the system has enabled. */
 enum dpu_simd dpu_simd_available(void);
-/* The engine to use unless told otherwise. It stops at AVX2: docs/performance.md says why. */
-enum dpu_simd dpu_simd_preferred(void);
 /* DPU_SIMD_NONE gives the scalar reference. */
 const struct dpu_copy_engine *dpu_copy_engine(enum dpu_simd simd);
 

@@ -114,7 +114,7 @@ int dpu_region_map(struct dpu_region *region, phys_addr_t base)
 
 	region->window = (struct dpu_window){
 		.base = window,
-		.engine = dpu_copy_engine(dpu_simd_preferred()),
+		.engine = dpu_copy_engine(dpu_simd_available()),
 		.coherent = dpu_region_has(region, DPU_RANK_FEATURE_COHERENT),
 		.split_commands = dpu_region_has(region, DPU_RANK_FEATURE_SPLIT_COMMANDS),
 	};

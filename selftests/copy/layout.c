@@ -78,10 +78,3 @@ TEST(a_lane_is_reached_at_any_address_and_size)
 	}
 	rig_close(&rig);
 }
-
-TEST(the_preferred_engine_is_one_that_can_run)
-{
-	assert_true(dpu_simd_preferred() <= dpu_simd_available());
-	assert_int_equal(dpu_simd_preferred() == DPU_SIMD_NONE,
-			 dpu_simd_available() == DPU_SIMD_NONE);
-}

@@ -107,7 +107,7 @@ int rank_open(struct rank *rank, unsigned int index)
 		return rank->fd;
 	err = get_info(rank->fd, &rank->info);
 	rank->dpus = ~rank->info.out_disabled_dpus;
-	rank->window.engine = dpu_copy_engine(dpu_simd_preferred());
+	rank->window.engine = dpu_copy_engine(dpu_simd_available());
 	rank->window.coherent = rank_has(rank, DPU_RANK_FEATURE_COHERENT);
 	rank->window.split_commands = rank_has(rank, DPU_RANK_FEATURE_SPLIT_COMMANDS);
 	rank->port = (struct dpu_port){ commit_mapped, update_mapped };
