@@ -31,6 +31,8 @@ need_avx2() {
 @test "the baselines move the right bytes, across the end of a run" {
 	need_avx2
 	[[ $(columns 5,6 baselines 8200) == *'linewise->M0,RAM;'*'stream->M0,RAM;'*'registers->H0'* ]]
+	grep -q 'M0->floor->H0,RAM' results.csv
+	dpu-bench - 8 <<<'M0 floor H0'
 }
 
 @test "the latency preset gives percentiles, of a hundred samples an iteration" {
@@ -61,9 +63,9 @@ need_avx2() {
 @test "CSV is all that is on standard output, and its figures agree" {
 	TB_VERBOSE=1 OUTPUT_TO_CSV=1 SHOW_ITERATIONS=1 dpu-bench broadcast 64K >out.csv 2>log
 	[ "$(head -n 1 out.csv)" = "test,turn,transfer,iteration,route,device,dpus,bytes_per_dpu,bytes,\
-gb_per_s,median_ms,p99_ms,max_ms,instructions,cycles_per_instruction" ]
+gb_per_s,median_ms,p99_ms,max_ms,instructions,cycles_per_instruction,median_host_cycles" ]
 	[ "$(wc -l <out.csv)" -eq 13 ]
-	awk -F, 'NF != 15 || NR > 1 && ($9 != 4194304 || ($10 * $11 * 1e6 / $9 - 1) ^ 2 > 1e-6) {
+	awk -F, 'NF != 16 || NR > 1 && ($9 != 4194304 || ($10 * $11 * 1e6 / $9 - 1) ^ 2 > 1e-6) {
 		exit 1 }' out.csv
 	grep -q simMemory=window log
 }
@@ -165,6 +167,12 @@ gb_per_s,median_ms,p99_ms,max_ms,instructions,cycles_per_instruction" ]
 	cp dump before
 	run -1 sabotaged write '(H0->perf->M0)' --tb-dump-cfg-file=dump
 	cmp dump before
+}
+
+@test "a closed pipe ends the run, even where SIGPIPE was being ignored" {
+	run timeout 60 bash -c 'trap "" PIPE; dpu-bench --num-iterations=-1 sizes | true
+		exit "${PIPESTATUS[0]}"'
+	[ "$status" -eq 141 ]
 }
 
 @test "the plot has a curve for each route, and is well-formed" {

@@ -11,7 +11,8 @@ $(call objects,tools/dpu-bench/examples.c): \
 
 # Only the baselines use common/, for the window's layout.
 $(DPU_BENCH): private OWN_LIBS += $(LIBDPU_LIBS)
-$(DPU_BENCH): $(DPU_BENCH_OBJECTS) $(call objects,tools/lib/output.c) $(LIBCOMMON) $(LIBDPU)
+$(DPU_BENCH): $(DPU_BENCH_OBJECTS) $(call objects,tools/lib/number.c tools/lib/output.c) \
+		$(LIBCOMMON) $(LIBDPU)
 	$(link)
 
 all: $(DPU_BENCH)

@@ -181,6 +181,11 @@ int main(int argc, char **argv)
 	struct plan plan = { 0 };
 	struct sizes sizes;
 
+	output_end_on_closed_pipe();
+	if (settings.version) {
+		puts("dpu-bench " DPU_STACK_VERSION);
+		return EXIT_SUCCESS;
+	}
 	if (settings.help) {
 		print_usage();
 		return EXIT_SUCCESS;

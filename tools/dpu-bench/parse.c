@@ -59,12 +59,13 @@ static void demand(struct parser *parser, const char *token, const char *what)
 
 static u32 parse_number(struct parser *parser, const char *what, u32 min, u32 max)
 {
-	unsigned long number;
-	char *end;
+	const char *end;
+	u64 number;
 
-	if (!isdigit((u8)peek(parser)))
+	peek(parser);
+	end = scan_unsigned(parser->next, &number);
+	if (!end)
 		expected(parser, what);
-	number = strtoul(parser->next, &end, 10);
 	if (number < min || number > max)
 		plan_error(parser->plan, parser->test, "%s is %.*s, but must be from %u to %u",
 			   what, min_t(int, end - parser->next, WORD_SIZE), parser->next, min, max);

@@ -152,15 +152,15 @@ static void write_simulator(FILE *tests, const struct dpu_shim_rank *rank __attr
 
 const struct preset presets[] = {
 	{ "sizes", "writes and reads of each size", 0, write_sizes },
-	{ "baselines", "the same, in turns with the baselines", 0, write_baselines },
+	{ "baselines", "the same, alternating with the baselines", 0, write_baselines },
 	{ "ranks", "1, 2, 4... ranks in one call", 256 << 10, write_ranks },
 	{ "threads", "1, 2, 4 and 8 threads on a rank", 1 << 20, write_threads },
 	{ "modes", "each region mode that the rank allows", 256 << 10, write_modes },
 	{ "engines", "each width of vector that the CPU has", 256 << 10, write_engines },
-	{ "broadcast", "a broadcast, in turns with a plain write", 256 << 10, write_broadcast },
-	{ "sg", "scatter-gather, in turns with plain transfers", 256 << 10, write_scatter },
+	{ "broadcast", "a broadcast, alternating with a plain write", 256 << 10, write_broadcast },
+	{ "sg", "scatter-gather, alternating with plain transfers", 256 << 10, write_scatter },
 	{ "latency", "small transfers: median, 99th percentile and maximum", 32, write_latency },
-	{ "simulator", "the examples, on 1, 2, 4... cores", 256 << 10, write_simulator },
+	{ "simulator", "two DPU programs, on 1, 2, 4... cores", 256 << 10, write_simulator },
 	{ 0 }
 };
 

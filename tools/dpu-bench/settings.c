@@ -20,10 +20,9 @@ struct setting {
 
 static void parse_number(const struct setting *setting, const char *text)
 {
-	char *end;
-	long value = strtol(text, &end, 10);
+	s64 value;
 
-	if (*end || value < setting->min || value > setting->max)
+	if (!parse_signed(text, &value) || value < setting->min || value > setting->max)
 		errx(EXIT_USAGE, "%s is '%s', but must be a whole number from %ld to %ld",
 		     setting->name, text, setting->min, setting->max);
 	*setting->number = value;
@@ -42,7 +41,7 @@ static void parse_bytes(const struct setting *setting, const char *text)
 {
 	u64 size;
 
-	if (!parse_size(text, &size) || (long)size < setting->min || (long)size > setting->max)
+	if (!parse_size(text, &size) || size < (u64)setting->min || size > (u64)setting->max)
 		errx(EXIT_USAGE, "%s is '%s', but must be from %ld to %ld bytes", setting->name,
 		     text, setting->min, setting->max);
 	if (size % setting->multiple)
@@ -84,10 +83,13 @@ static void parse_percentages(const struct setting *setting, const char *text)
 	unsigned int count = 0, sum = 0;
 	const char *rest = text;
 
-	while (count < NR_LINE_KINDS && isdigit((u8)*rest)) {
-		char *end;
+	while (count < NR_LINE_KINDS) {
+		u64 percentage;
+		const char *end = scan_unsigned(rest, &percentage);
 
-		settings.percentages[count] = min_t(unsigned long, strtoul(rest, &end, 10), 101);
+		if (!end || percentage > 100)
+			break;
+		settings.percentages[count] = percentage;
 		sum += settings.percentages[count++];
 		rest = end + strspn(end, "%, \t");
 	}
@@ -114,7 +116,7 @@ static const struct setting table[] = {
 	  NUMBER(parse_number, subiterations, 0, 1000000000) },
 	{ "NUM_WARMUPS", "3", "untimed iterations", NUMBER(parse_number, warmups, 0, 100000) },
 	{ "SHOW_ITERATIONS", "0", "a row for each iteration", SWITCH(show_iterations) },
-	{ "SHOW_BORDERS", "1", "rules in tables", SWITCH(show_borders) },
+	{ "SHOW_BORDERS", "1", "borders in tables", SWITCH(show_borders) },
 	{ "HIDE_ENV", "0", "leave out this list", SWITCH(hide_env) },
 	{ "OUTPUT_TO_CSV", "0", "only CSV on standard output", SWITCH(csv) },
 	{ "SAMPLING_FACTOR", "1", "sizes for each doubling in a sweep",
@@ -170,7 +172,10 @@ static const char *value_of(size_t index)
 
 int read_settings(int argc, char **argv)
 {
-	struct option options[NR_SETTINGS + 2] = { [NR_SETTINGS] = { "help", 0, NULL, 'h' } };
+	struct option options[NR_SETTINGS + 3] = {
+		[NR_SETTINGS] = { "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'V' },
+	};
 	int option;
 
 	for (size_t i = 0; i < NR_SETTINGS; i++) {
@@ -185,6 +190,8 @@ int read_settings(int argc, char **argv)
 			errx(EXIT_USAGE, "--help lists the flags");
 		if (option == 'h')
 			settings.help = true;
+		else if (option == 'V')
+			settings.version = true;
 		else
 			set_value(option, optarg ?: "1");
 	}

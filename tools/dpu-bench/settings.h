@@ -30,6 +30,7 @@ struct settings {
 	unsigned int percentages[NR_LINE_KINDS];
 	const char *dump_path;
 	bool help;
+	bool version;
 };
 
 /* Set once, before any thread starts. */

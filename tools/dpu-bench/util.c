@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tools/dpu-bench/util.h"
 
-#include <ctype.h>
-#include <inttypes.h>
 #include <sys/mman.h>
-
-static const char units[] = "KMG";
 
 void *reallocate(void *array, size_t count, size_t size)
 {
@@ -43,42 +39,4 @@ void require(dpu_error_t error, const char *doing)
 {
 	if (error != DPU_OK)
 		errx(EXIT_FAILURE, "cannot %s: %s", doing, dpu_error_to_string(error));
-}
-
-static const char *skip_spaces(const char *text)
-{
-	return text + strspn(text, " \t\r\n");
-}
-
-bool parse_size(const char *text, u64 *size)
-{
-	const char *unit;
-	char *end;
-
-	text = skip_spaces(text);
-	if (!isdigit((u8)*text))
-		return false;
-	*size = strtoull(text, &end, 10);
-	if (*size > U32_MAX)
-		return false;
-	text = skip_spaces(end);
-	unit = *text ? strchr(units, toupper((u8)*text)) : NULL;
-	if (unit) {
-		*size <<= 10 * (unit - units + 1);
-		text += tolower((u8)text[1]) == 'i' ? 2 : 1;
-	}
-	if (tolower((u8)*text) == 'b')
-		text++;
-	return !*skip_spaces(text);
-}
-
-void print_size(FILE *stream, u64 size)
-{
-	unsigned int scale = 0;
-
-	for (; size && !(size % 1024) && units[scale]; scale++)
-		size /= 1024;
-	fprintf(stream, "%" PRIu64, size);
-	if (scale)
-		fputc(units[scale - 1], stream);
 }

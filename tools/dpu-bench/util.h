@@ -10,7 +10,7 @@
 
 #include <dpu.h>
 
-#include "common/types.h"
+#include "tools/lib/number.h"
 
 #define EXIT_USAGE 2
 
@@ -25,10 +25,5 @@ double read_clock(clockid_t clock);
 
 /* Ends the run if a call into the library has failed. */
 void require(dpu_error_t error, const char *doing);
-
-/* Digits, then perhaps K, M or G, then perhaps B or iB. Spaces and letter case do not matter. */
-bool parse_size(const char *text, u64 *size);
-/* The shortest exact spelling: 4096 gives 4K. */
-void print_size(FILE *stream, u64 size);
 
 #endif

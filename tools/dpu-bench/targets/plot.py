@@ -13,6 +13,7 @@ STYLES = {
     "linewise": ("line at a time", "#d55e00", "none"),
     "registers": ("tuned line at a time", "#e69f00", "6 3"),
     "stream": ("streaming copy", "#666666", "2 3"),
+    "floor": ("read floor", "#009e73", "2 3"),
 }
 
 
@@ -64,6 +65,6 @@ def draw(curves: Curves) -> str:
         chosen = {route: curve for route, curve in curves.items() if route.startswith(source)}
         parts += panel(MARGIN + i * (PANEL_WIDTH + MARGIN), title, chosen)
     for i, (label, colour, dashes) in enumerate(STYLES.values()):
-        x, y = MARGIN + 195 * i, height - 18
+        x, y = MARGIN + 160 * i, height - 18
         parts += [line([(x, y), (x + 28, y)], colour, dashes), text(x + 34, y + 4, label, "start")]
     return "\n".join([*parts, "</svg>", ""])
