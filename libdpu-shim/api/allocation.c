@@ -13,12 +13,6 @@
 /* Searches that follow a lost race, even with no allocTimeout. */
 #define MAX_REMATCHES 8
 
-static struct dpu_set_t set_of(struct dpu_allocation *allocation)
-{
-	return (struct dpu_set_t){ .kind = DPU_SET_RANKS,
-				   .list = { allocation->nr_ranks, allocation->ranks } };
-}
-
 /* Searches collide only if they have not taken turns, as those of two containers cannot. */
 static dpu_error_t find_ranks(const struct dpu_request *request, struct dpu_allocation **allocation)
 {
@@ -81,7 +75,7 @@ static dpu_error_t start_ranks(struct dpu_allocation *allocation)
 		dpu_allocated(rank)->description->hw.topology.ci_mask = rank->transport->link.cis;
 		index += hweight64(rank->enabled);
 	}
-	return dpu_job_submit(set_of(allocation), &job);
+	return dpu_job_submit(dpu_allocation_set(allocation), &job);
 }
 
 static dpu_error_t allocate_set(u32 count, bool in_ranks, bool reset, const char *profile,
@@ -108,7 +102,7 @@ static dpu_error_t allocate_set(u32 count, bool in_ranks, bool reset, const char
 		return error;
 	}
 	dpu_allocation_publish(allocation);
-	*set = set_of(allocation);
+	*set = dpu_allocation_set(allocation);
 	return DPU_OK;
 }
 

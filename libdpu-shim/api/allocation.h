@@ -12,6 +12,12 @@ struct dpu_allocation {
 	struct dpu_rank_t *ranks[];
 };
 
+static inline struct dpu_set_t dpu_allocation_set(struct dpu_allocation *allocation)
+{
+	return (struct dpu_set_t){ .kind = DPU_SET_RANKS,
+				   .list = { allocation->nr_ranks, allocation->ranks } };
+}
+
 /**
  * struct dpu_allocated_rank - a rank, and its place in an allocation
  * @rank: what the application has a pointer to
@@ -39,8 +45,8 @@ dpu_error_t dpu_rank_create(const struct dpu_backend *backend, const struct dpu_
 			    const struct dpu_profile *profile, struct dpu_rank_t **rank);
 /* Lets dpu_free() accept @allocation. */
 void dpu_allocation_publish(struct dpu_allocation *allocation);
-/* Frees one that was never published, and its ranks. */
-void dpu_allocation_destroy(struct dpu_allocation *allocation);
+/* Frees one that is not published, and its ranks. Returns as dpu_free() does. */
+dpu_error_t dpu_allocation_destroy(struct dpu_allocation *allocation);
 
 /* Returns NULL when out of memory. */
 struct _dpu_description_t *dpu_describe(const struct dpu_site *site,

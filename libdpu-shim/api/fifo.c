@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Moving the elements of a FIFO. */
-#include <stdatomic.h>
 #include <unistd.h>
 
 #include <dpu_memory.h>
@@ -187,61 +186,46 @@ dpu_error_t dpu_fifo_prepare_xfer(struct dpu_set_t set, struct dpu_fifo_link_t *
 	return error;
 }
 
-/* A queued push, with the buffers as they were at the call. Its last task frees it. */
-struct push {
-	atomic_uint tasks_left;
+/* One rank's share of a push, with the buffers as they were at the call. */
+struct share {
+	struct dpu_fifo_rank_t *fifo;
 	enum dpu_fifo_direction_t direction;
-	struct {
-		struct dpu_fifo_rank_t *fifo;
-		void *buffers[DPU_NR_DPUS];
-	} ranks[];
+	void *buffers[DPU_NR_DPUS];
 };
 
 static dpu_error_t run_push(const struct dpu_task *task)
 {
-	struct push *push = *(struct push **)task->args;
+	const struct share *share = (struct share *)task->args + task->index;
 
-	return transfer(push->ranks[task->index].fifo, push->direction, task->dpus,
-			push->ranks[task->index].buffers);
-}
-
-static void drop_push(void *args, bool ran __attribute__((unused)))
-{
-	struct push *push = *(struct push **)args;
-
-	if (atomic_fetch_sub(&push->tasks_left, 1) == 1)
-		free(push);
+	return transfer(share->fifo, share->direction, task->dpus, share->buffers);
 }
 
 dpu_error_t dpu_fifo_push_xfer(struct dpu_set_t set, struct dpu_fifo_link_t *link,
 			       dpu_xfer_flags_t flags)
 {
 	dpu_error_t error = dpu_fifo_check(link, set);
-	struct push *push;
-	const struct dpu_job job = {
+	struct dpu_job job = {
 		.kind = link->direction == DPU_INPUT_FIFO ? DPU_JOB_WRITE_FIFO : DPU_JOB_READ_FIFO,
 		.flags = DPU_JOB_PARALLEL | (flags & DPU_XFER_ASYNC ? DPU_JOB_ASYNC : 0),
 		.run = run_push,
-		.drop = drop_push,
-		.args = &push,
-		.args_size = sizeof(push),
 	};
+	struct share *shares;
 
 	if (error)
 		return error;
-	push = malloc(sizeof(*push) + dpu_set_nr_ranks(set) * sizeof(*push->ranks));
-	if (!push)
+	job.args_size = dpu_set_nr_ranks(set) * sizeof(*shares);
+	shares = malloc(job.args_size);
+	if (!shares)
 		return dpu_out_of_memory();
-
-	atomic_init(&push->tasks_left, dpu_set_nr_ranks(set));
-	push->direction = link->direction;
 	for (u32 i = 0; i < dpu_set_nr_ranks(set); i++) {
-		struct dpu_fifo_rank_t *fifo = fifo_of(link, set, i);
-
-		push->ranks[i].fifo = fifo;
-		memcpy(push->ranks[i].buffers, fifo->buffers, sizeof(fifo->buffers));
+		shares[i].fifo = fifo_of(link, set, i);
+		shares[i].direction = link->direction;
+		memcpy(shares[i].buffers, shares[i].fifo->buffers, sizeof(shares[i].buffers));
 	}
 	if (!(flags & DPU_XFER_NO_RESET))
 		dpu_fifo_prepare_xfer(set, link, NULL);
-	return dpu_job_submit(set, &job);
+	job.args = shares;
+	error = dpu_job_submit(set, &job);
+	free(shares);
+	return error;
 }

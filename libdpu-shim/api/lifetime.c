@@ -1,22 +1,20 @@
 // SPDX-License-Identifier: MIT
 /* The ranks that this process holds: putting each together, and freeing them. */
 #include "libdpu-shim/api/allocation.h"
+#include "libdpu-shim/base/fork.h"
 #include "libdpu-shim/debug/debug.h"
-#include "libdpu-shim/queue/queue.h"
+#include "libdpu-shim/queue/job.h"
 
-static pthread_mutex_t allocations_lock = PTHREAD_MUTEX_INITIALIZER;
+/* Under the process's lock. */
 static struct dpu_allocation *allocations;
 
-/* Its queue must be drained. */
+/* Its queue must be empty. */
 static void destroy_rank(struct dpu_rank_t *rank)
 {
 	if (rank->queue)
 		dpu_queue_destroy(rank->queue);
 
 	dpu_lock_rank(rank);
-	/* A run that nobody waited for still has its faults reported. */
-	if (rank->awaited && !dpu_rank_poll(rank) && rank->faulted & rank->awaited)
-		dpu_explain_faults(rank, rank->faulted & rank->awaited);
 	dpu_debug_close(rank);
 	dpu_unlock_rank(rank);
 
@@ -50,26 +48,20 @@ dpu_error_t dpu_rank_create(const struct dpu_backend *backend, const struct dpu_
 
 void dpu_allocation_publish(struct dpu_allocation *allocation)
 {
-	pthread_mutex_lock(&allocations_lock);
+	dpu_lock_process();
 	allocation->next = allocations;
 	allocations = allocation;
-	pthread_mutex_unlock(&allocations_lock);
+	dpu_unlock_process();
 }
 
-void dpu_allocation_destroy(struct dpu_allocation *allocation)
+dpu_error_t dpu_allocation_destroy(struct dpu_allocation *allocation)
 {
-	bool waited;
-
-	/* A callback of one rank may queue work on another. */
-	do {
-		waited = false;
-		for (u32 i = 0; i < allocation->nr_ranks; i++)
-			waited |= dpu_queue_drain(allocation->ranks[i]->queue);
-	} while (waited);
+	dpu_error_t error = dpu_queues_finish(dpu_allocation_set(allocation));
 
 	for (u32 i = 0; i < allocation->nr_ranks; i++)
 		destroy_rank(allocation->ranks[i]);
 	free(allocation);
+	return error;
 }
 
 static bool is_called_back(const struct dpu_allocation *allocation)
@@ -87,14 +79,16 @@ static dpu_error_t free_matching(struct dpu_set_t set, const struct dpu_rank_t *
 	const char *refusal = "only a whole allocation can be freed, and only once";
 	struct dpu_allocation *found = NULL;
 
-	pthread_mutex_lock(&allocations_lock);
+	dpu_lock_process();
 	for (struct dpu_allocation **link = &allocations; *link; link = &(*link)->next) {
 		struct dpu_allocation *allocation = *link;
 
 		if (set.kind != DPU_SET_RANKS || allocation->nr_ranks != set.list.nr_ranks ||
 		    (allocation->ranks != set.list.ranks && allocation->ranks[0] != rank))
 			continue;
-		if (is_called_back(allocation)) {
+		if (dpu_is_inherited(allocation->ranks[0])) {
+			refusal = DPU_INHERITED;
+		} else if (is_called_back(allocation)) {
 			refusal = "a callback cannot free its own allocation";
 		} else {
 			found = allocation;
@@ -102,12 +96,11 @@ static dpu_error_t free_matching(struct dpu_set_t set, const struct dpu_rank_t *
 		}
 		break;
 	}
-	pthread_mutex_unlock(&allocations_lock);
+	dpu_unlock_process();
 
 	if (!found)
 		return dpu_fail(DPU_ERR_INVALID_DPU_SET, "%s", refusal);
-	dpu_allocation_destroy(found);
-	return DPU_OK;
+	return dpu_allocation_destroy(found);
 }
 
 dpu_error_t dpu_free(struct dpu_set_t set)

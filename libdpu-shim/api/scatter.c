@@ -1,19 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* dpu_push_sg_xfer(), as a job. */
-#include <stdatomic.h>
-
 #include "libdpu-shim/api/allocation.h"
 #include "libdpu-shim/rank/mram.h"
 #include "libdpu-shim/api/transfer.h"
-
-/* Arguments of a get_block function up to this size are copied to the caller's stack. */
-#define SMALL_ARGS_SIZE 256
-
-/* A copy of the arguments of a get_block function, which all ranks share. */
-struct shared_args {
-	atomic_uint nr_users;
-	max_align_t bytes[];
-};
 
 struct scatter {
 	struct dpu_range range;
@@ -21,7 +10,6 @@ struct scatter {
 	bool exact;
 	get_block_func_t function;
 	void *args;
-	struct shared_args *shared;
 };
 
 static dpu_error_t run_scatter(const struct dpu_task *task)
@@ -35,7 +23,8 @@ static dpu_error_t run_scatter(const struct dpu_task *task)
 		.exact = scatter->exact,
 		.max_blocks = rank->profile.sg_max_blocks ?: place->allocation->nr_dpus,
 		.get_block = scatter->function,
-		.args = scatter->args,
+		/* Programs for SDK 2023.1 give no size, and their function gets the original. */
+		.args = task->extra ?: scatter->args,
 	};
 	u32 index = place->first_index;
 	unsigned int dpu;
@@ -48,42 +37,6 @@ static dpu_error_t run_scatter(const struct dpu_task *task)
 	return dpu_mram_gather(rank, task->dpus, &gather);
 }
 
-static void drop_scatter(void *args, bool ran __attribute__((unused)))
-{
-	struct scatter *scatter = args;
-
-	if (scatter->shared && atomic_fetch_sub(&scatter->shared->nr_users, 1) == 1)
-		free(scatter->shared);
-}
-
-static dpu_error_t submit_scatter(struct dpu_set_t set, const struct scatter *scatter,
-				  size_t args_size, bool async)
-{
-	max_align_t small[SMALL_ARGS_SIZE / sizeof(max_align_t)];
-	struct scatter copied = *scatter;
-	struct dpu_job job = {
-		.kind = DPU_JOB_CALLBACK,
-		.flags = dpu_transfer_flags(scatter->range, async),
-		.run = run_scatter,
-		.drop = drop_scatter,
-		.args = &copied,
-		.args_size = sizeof(copied),
-	};
-
-	if (args_size && (async || args_size > sizeof(small))) {
-		if (args_size <= SIZE_MAX - sizeof(*copied.shared))
-			copied.shared = malloc(sizeof(*copied.shared) + args_size);
-		if (!copied.shared)
-			return dpu_out_of_memory();
-		atomic_init(&copied.shared->nr_users, set.list.nr_ranks);
-	}
-	/* Programs for SDK 2023.1 give no size, and their function gets the original. */
-	if (args_size)
-		copied.args = memcpy(copied.shared ? copied.shared->bytes : small, scatter->args,
-				     args_size);
-	return dpu_job_submit(set, &job);
-}
-
 static dpu_error_t push_blocks(struct dpu_set_t set, dpu_xfer_t direction,
 			       struct dpu_target *target, const get_block_t *blocks,
 			       dpu_sg_xfer_flags_t flags)
@@ -93,6 +46,14 @@ static dpu_error_t push_blocks(struct dpu_set_t set, dpu_xfer_t direction,
 		.exact = !(flags & DPU_SG_XFER_DISABLE_LENGTH_CHECK),
 		.function = blocks->f,
 		.args = blocks->args,
+	};
+	struct dpu_job job = {
+		.kind = DPU_JOB_CALLBACK,
+		.run = run_scatter,
+		.args = &scatter,
+		.args_size = sizeof(scatter),
+		.extra = blocks->args,
+		.extra_size = blocks->args_size,
 	};
 	dpu_error_t error;
 
@@ -105,7 +66,8 @@ static dpu_error_t push_blocks(struct dpu_set_t set, dpu_xfer_t direction,
 		return dpu_fail(DPU_ERR_SG_NOT_MRAM_SYMBOL,
 				"scatter-gather is for MRAM, and %s is not there",
 				target->name ?: "the symbol");
-	return submit_scatter(set, &scatter, blocks->args_size, flags & DPU_SG_XFER_ASYNC);
+	job.flags = dpu_transfer_flags(scatter.range, flags & DPU_SG_XFER_ASYNC);
+	return dpu_job_submit(set, &job);
 }
 
 dpu_error_t dpu_push_sg_xfer(struct dpu_set_t set, dpu_xfer_t direction, const char *name,

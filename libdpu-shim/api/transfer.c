@@ -18,11 +18,17 @@ dpu_error_t dpu_target_range(struct dpu_set_t set, struct dpu_target *target,
 			     struct dpu_range *range)
 {
 	dpu_error_t error = dpu_set_check(set);
+	u32 size;
 
 	if (!error && target->name)
 		error = dpu_find_symbol(set, target->name, &target->symbol);
 	*range = dpu_range_at(target->symbol.address, target->length);
 	range->offset += target->offset;
+	size = target->symbol.size;
+	if (!error && (target->offset > size || target->length > size - target->offset))
+		return dpu_fail(DPU_ERR_INVALID_SYMBOL_ACCESS,
+				"%zu bytes at offset %u pass the end of %s, which has %u",
+				target->length, target->offset, target->name ?: "the symbol", size);
 	return error;
 }
 
@@ -38,15 +44,8 @@ dpu_error_t dpu_direction_check(dpu_xfer_t direction)
 static dpu_error_t resolve(struct dpu_set_t set, struct dpu_target *target, struct dpu_range *range)
 {
 	dpu_error_t error = dpu_target_range(set, target, range);
-	u32 size = target->symbol.size;
 
-	if (error)
-		return error;
-	if (target->offset > size || target->length > size - target->offset)
-		return dpu_fail(DPU_ERR_INVALID_SYMBOL_ACCESS,
-				"%zu bytes at offset %u pass the end of %s, which has %u",
-				target->length, target->offset, target->name ?: "the symbol", size);
-	return range->memory == DPU_MEMORY_MRAM ? DPU_OK : dpu_range_check_alignment(*range);
+	return error || range->memory == DPU_MEMORY_MRAM ? error : dpu_range_check_alignment(*range);
 }
 
 unsigned int dpu_transfer_flags(struct dpu_range range, bool async)

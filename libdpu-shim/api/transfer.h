@@ -18,7 +18,7 @@ struct dpu_target {
 
 /* Finds @name in the program that all of @set holds. @set has been checked. */
 dpu_error_t dpu_find_symbol(struct dpu_set_t set, const char *name, struct dpu_symbol_t *symbol);
-/* Checks @set, and finds the symbol. The range is not checked. */
+/* Checks @set, finds the symbol, and checks that the range lies within it. */
 dpu_error_t dpu_target_range(struct dpu_set_t set, struct dpu_target *target,
 			     struct dpu_range *range);
 dpu_error_t dpu_direction_check(dpu_xfer_t direction);

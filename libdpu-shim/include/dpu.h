@@ -7,8 +7,16 @@
  * run in order, each once no DPU of the rank is running. A synchronous call returns when its jobs
  * have ended. An asynchronous one returns at once, and its buffers must last until they have.
  *
- * A job that fails empties its queue. A call that is waiting gets the error, which clears it. If
- * none is, the rank keeps it, marked DPU_ERR_ASYNC_JOBS, and returns it from every later call.
+ * Whoever asked for a job that failed or was discarded is told:
+ *
+ * - A synchronous job that fails gives its caller the error, and affects nobody else.
+ * - An asynchronous job that fails discards the jobs queued behind it on that rank. Calls that are
+ *   waiting there get the error, and the rank is then usable again. Every other thread that lost a
+ *   job gets the error from its next call on the rank, marked DPU_ERR_ASYNC_JOBS.
+ * - If no call was waiting, the rank keeps the marked error, and returns it from every later call.
+ * - dpu_free() returns an error that no call has returned.
+ *
+ * A child of fork() may allocate its own sets. Those of its parent give DPU_ERR_INVALID_DPU_SET.
  *
  * checkpatch-ignore: TRAILING_SEMICOLON, since programs use DPU_INCBIN() without one.
  */
@@ -64,8 +72,8 @@ static inline void _dpu_print_error(dpu_error_t error, const char *file, int lin
 
 /*
  * Take exactly @count DPUs, or ranks, and reset them. Ranks are held whole: the DPUs that
- * dpu_alloc() does not need are disabled. When too few are free, nothing is taken and nothing is
- * waited for: DPU_ERR_ALLOCATION.
+ * dpu_alloc() does not need are disabled. When too few are free, nothing is taken:
+ * DPU_ERR_ALLOCATION. The profile key allocTimeout waits for ranks to come free.
  *
  * @profile is NULL or a list such as "backend=simulator,sgXferEnable=true". It overrides
  * $UPMEM_PROFILE_BASE, and $UPMEM_PROFILE overrides it.
@@ -73,7 +81,10 @@ static inline void _dpu_print_error(dpu_error_t error, const char *file, int lin
 dpu_error_t dpu_alloc(uint32_t count, const char *profile, struct dpu_set_t *set);
 dpu_error_t dpu_alloc_ranks(uint32_t count, const char *profile, struct dpu_set_t *set);
 
-/* Gives back a whole allocation. For a part of one, or a second time: DPU_ERR_INVALID_DPU_SET. */
+/*
+ * Waits for the queued jobs, and gives back a whole allocation. It does so even if it returns the
+ * error of one of them. For a part of an allocation, or a second time: DPU_ERR_INVALID_DPU_SET.
+ */
 dpu_error_t dpu_free(struct dpu_set_t set);
 
 dpu_error_t dpu_get_nr_dpus(struct dpu_set_t set, uint32_t *count);
@@ -152,7 +163,10 @@ dpu_error_t dpu_launch(struct dpu_set_t set, dpu_launch_policy_t policy);
 /* Waits until the ranks of @set have nothing queued and nothing running. */
 dpu_error_t dpu_sync(struct dpu_set_t set);
 
-/* Waits as dpu_sync() does, then tells whether all have ended and whether any has faulted. */
+/*
+ * Waits as dpu_sync() does, then tells whether all have ended and whether any has faulted. A fault
+ * is an error here only if it has discarded a queued job.
+ */
 dpu_error_t dpu_status(struct dpu_set_t set, bool *done, bool *fault);
 
 /*
@@ -166,13 +180,14 @@ typedef enum _dpu_callback_flags_t {
 	DPU_CALLBACK_DEFAULT = 0,
 	DPU_CALLBACK_ASYNC = 1,
 	DPU_CALLBACK_NONBLOCKING = 2, /* with ASYNC: the queue goes on, and the result is ignored */
-	DPU_CALLBACK_SINGLE_CALL = 4, /* one call with the whole set, not one for each rank */
+	DPU_CALLBACK_SINGLE_CALL = 4, /* one call, once every rank has reached it */
 	DPU_CALLBACK_PARALLEL = 8 /* may start while DPUs run */
 } dpu_callback_flags_t;
 
 /*
  * Queues a call of @function, which gets a rank and its index in @set. While it holds the queue,
- * its own synchronous calls on that rank run at once. If it returns an error, the job has failed.
+ * its own synchronous calls on that rank run at once. So do those on another rank, if that rank is
+ * waiting for the callback. If it returns an error, the job has failed.
  */
 dpu_error_t dpu_callback(struct dpu_set_t set,
 			 dpu_error_t (*function)(struct dpu_set_t rank, uint32_t index, void *arg),

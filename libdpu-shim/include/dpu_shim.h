@@ -161,6 +161,20 @@ struct dpu_shim_usage {
 /* `set` is one rank, or one DPU of it; else DPU_ERR_INVALID_DPU_SET. */
 dpu_error_t dpu_shim_get_usage(struct dpu_set_t set, struct dpu_shim_usage *usage);
 
+/*
+ * For code that must know when the library has finished with the buffers of asynchronous calls.
+ * `function` is called once, when this thread has called dpu_shim_set_release() again and every job
+ * that it queued in between has ended or been discarded. Any thread may make that call, and the
+ * queue waits for it. A NULL `function` only ends the last setting.
+ */
+dpu_error_t dpu_shim_set_release(void (*function)(void *argument), void *argument);
+
+/*
+ * Discards the queued jobs of the ranks of `set`, and ends every wait for their runs. Any thread may
+ * call it. From then on, every job on those ranks fails: all that is left to do is dpu_free().
+ */
+dpu_error_t dpu_shim_cancel(struct dpu_set_t set);
+
 #ifdef __cplusplus
 }
 #endif

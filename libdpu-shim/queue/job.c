@@ -1,104 +1,89 @@
 // SPDX-License-Identifier: MIT
-/* Turns a call on a set into a task for each rank, and decides which thread runs each. */
+/* Turns a call on a set into a task for each rank, and runs those that suit the caller. */
 #include "libdpu-shim/queue/queue.h"
 
-static _Thread_local struct dpu_hold *innermost_hold;
+static struct dpu_call *spare_calls;
 
-void dpu_hold_begin(struct dpu_hold *hold, struct dpu_set_t set)
+static size_t aligned(size_t size)
 {
-	hold->set = set;
-	hold->outer = innermost_hold;
-	innermost_hold = hold;
+	return DIV_ROUND_UP(size, sizeof(max_align_t)) * sizeof(max_align_t);
 }
 
-void dpu_hold_end(struct dpu_hold *hold)
+void dpu_call_recycle(struct dpu_call *call)
 {
-	innermost_hold = hold->outer;
+	call->next = spare_calls;
+	spare_calls = call;
 }
 
-static bool is_held(const struct dpu_rank_t *rank)
+void dpu_free_spare_calls(void)
 {
-	for (const struct dpu_hold *hold = innermost_hold; hold; hold = hold->outer) {
-		for (u32 i = 0; i < dpu_set_nr_ranks(hold->set); i++) {
-			if (dpu_set_rank(hold->set, i) == rank)
-				return true;
-		}
+	while (spare_calls) {
+		struct dpu_call *call = spare_calls;
+
+		spare_calls = call->next;
+		free(call);
 	}
-	return false;
+}
+
+static struct dpu_call *get_call(size_t size)
+{
+	struct dpu_call *call = spare_calls;
+
+	if (call) {
+		spare_calls = call->next;
+		if (call->size >= size)
+			return call;
+		free(call);
+	}
+	call = malloc(size);
+	if (call)
+		call->size = size;
+	return call;
 }
 
 static void **prepared_buffers(struct dpu_rank_t *rank)
 {
-	return rank->queue->prepared[is_held(rank)];
+	bool held = atomic_load_explicit(&dpu_nr_holders, memory_order_relaxed) &&
+		    dpu_holds(dpu_caller()->holder, rank);
+
+	return rank->queue->prepared[held];
 }
 
 dpu_error_t dpu_prepare_xfer(struct dpu_set_t set, void *buffer)
 {
-	dpu_error_t error = dpu_set_check(set);
+	dpu_error_t error;
 
-	for (u32 i = 0; !error && i < dpu_set_nr_ranks(set); i++) {
-		void **prepared = prepared_buffers(dpu_set_rank(set, i));
+	/* Programs make this call for each DPU of each transfer. */
+	if (set.kind == DPU_SET_DPU && dpu_is_usable(set.dpu)) {
+		prepared_buffers(set.dpu->rank)[set.dpu->number] = buffer;
+		return DPU_OK;
+	}
+	error = dpu_set_check(set);
+	for (u32 i = 0; !error && i < set.list.nr_ranks; i++) {
+		void **prepared = prepared_buffers(set.list.ranks[i]);
 		unsigned int dpu;
 
-		dpu_for_each_bit(dpu, dpu_set_dpus(set, i))
+		dpu_for_each_bit(dpu, set.list.ranks[i]->enabled)
 			prepared[dpu] = buffer;
 	}
 	return error;
 }
 
-static void take_buffers(struct dpu_entry *entry, struct dpu_job *job)
+static void take_buffers(struct dpu_task *task, struct dpu_job *job)
 {
-	void **prepared = prepared_buffers(entry->task.rank);
+	void **prepared = prepared_buffers(task->rank);
+	bool clears = !job->buffers && !(job->flags & DPU_JOB_KEEP_BUFFERS);
+	u64 dpus = task->dpus;
 	unsigned int dpu;
 
-	dpu_for_each_bit(dpu, entry->task.dpus) {
-		entry->buffers[dpu] = job->buffers ? *job->buffers++ : prepared[dpu];
-		if (!entry->buffers[dpu])
-			entry->task.dpus &= ~BIT_ULL(dpu);
-		if (!job->buffers && !(job->flags & DPU_JOB_KEEP_BUFFERS))
+	dpu_for_each_bit(dpu, task->dpus) {
+		task->buffers[dpu] = job->buffers ? *job->buffers++ : prepared[dpu];
+		if (!task->buffers[dpu])
+			dpus &= ~BIT_ULL(dpu);
+		if (clears)
 			prepared[dpu] = NULL;
 	}
-	entry->task.buffers = entry->buffers;
-}
-
-static void fill_entries(struct dpu_entry *entry, struct dpu_set_t set, struct dpu_job job)
-{
-	for (u32 i = 0; entry; i++, entry = entry->sibling) {
-		entry->job = job;
-		entry->task.index = i;
-		entry->task.dpus = dpu_set_dpus(set, i);
-		entry->task.args = job.args;
-		if (job.flags & DPU_JOB_ASYNC && job.args_size)
-			entry->task.args = memcpy(entry->args, job.args, job.args_size);
-		if (job.flags & DPU_JOB_BUFFERS)
-			take_buffers(entry, &job);
-	}
-}
-
-/* Gets an entry for every rank, or for none: a call that fails here has queued nothing. */
-static dpu_error_t get_entries(struct dpu_set_t set, const struct dpu_job *job,
-			       struct dpu_entry **first)
-{
-	struct dpu_entry **link = first, *next;
-	dpu_error_t error = DPU_OK;
-
-	*first = NULL;
-	for (u32 i = 0; !error && i < dpu_set_nr_ranks(set); i++) {
-		error = dpu_queue_get_entry(dpu_set_rank(set, i)->queue, job->flags & DPU_JOB_ASYNC,
-					    link);
-		if (!error)
-			link = &(*link)->sibling;
-	}
-	if (!error)
-		return DPU_OK;
-
-	for (struct dpu_entry *entry = *first; entry; entry = next) {
-		next = entry->sibling;
-		dpu_queue_put_entry(entry);
-	}
-	for (u32 i = 0; job->drop && i < dpu_set_nr_ranks(set); i++)
-		job->drop(job->args, false);
-	return error;
+	task->dpus = dpus;
 }
 
 /* Whether a task could start with no wait for a run, or for the rank's lock. */
@@ -113,69 +98,170 @@ static bool is_ready(struct dpu_rank_t *rank)
 	return ready;
 }
 
-static bool suits_caller(const struct dpu_job *job, struct dpu_set_t set)
+static bool suits_caller(const struct dpu_call *call, struct dpu_rank_t *rank)
 {
-	if (job->flags & DPU_JOB_CALLS_BACK)
+	unsigned int flags = call->job.flags;
+
+	if (rank->queue->length || flags & DPU_JOB_CALLS_BACK ||
+	    (flags & DPU_JOB_HEAVY && call->nr_entries > 1))
 		return false;
-	return !(job->flags & DPU_JOB_HEAVY) || dpu_set_nr_ranks(set) == 1;
+	return !(flags & DPU_JOB_ASYNC) || (flags & DPU_JOB_LAUNCHES && is_ready(rank));
 }
 
-static void submit_async(struct dpu_set_t set, const struct dpu_job *job, struct dpu_entry *entry)
+/* Returns NULL when out of memory. */
+static struct dpu_call *make_call(struct dpu_set_t set, const struct dpu_job *job,
+				  const struct dpu_caller *caller)
 {
-	static pthread_mutex_t meeting_order = PTHREAD_MUTEX_INITIALIZER;
-	bool brief = job->flags & DPU_JOB_BRIEF && suits_caller(job, set);
+	u32 count = dpu_set_nr_ranks(set);
+	bool async = job->flags & DPU_JOB_ASYNC;
+	size_t args_at = aligned(sizeof(struct dpu_call) + count * sizeof(struct dpu_entry));
+	size_t extra_at = args_at + aligned(job->args_size);
+	void *args = job->args, *extra = NULL;
+	static u64 nr_jobs;
+	struct dpu_call *call;
 
-	if (job->flags & DPU_JOB_MEETS)
-		pthread_mutex_lock(&meeting_order);
-	while (entry) {
-		struct dpu_entry *next = entry->sibling;
+	call = job->extra_size < SIZE_MAX - extra_at ? get_call(extra_at + job->extra_size) : NULL;
+	if (!call)
+		return NULL;
+	if (async && job->args_size)
+		args = memcpy((char *)call + args_at, job->args, job->args_size);
+	if (job->extra_size)
+		extra = memcpy((char *)call + extra_at, job->extra, job->extra_size);
 
-		if (dpu_queue_add(entry, brief && is_ready(entry->task.rank)))
-			dpu_queue_run(entry);
-		entry = next;
+	call->job = *job;
+	call->origin = (struct dpu_origin){ caller->asker, ++nr_jobs };
+	call->from = async ? NULL : caller->holder;
+	call->place = call->from ? call->from->call->place : nr_jobs;
+	call->release = async ? dpu_release_get(caller->release) : NULL;
+	call->called_off = false;
+	call->nr_entries = count;
+	call->nr_needing = count;
+	call->nr_pending = count;
+	call->nr_absent = count;
+	for (u32 i = 0; i < count; i++) {
+		struct dpu_entry *entry = &call->entries[i];
+
+		memset(entry, 0, offsetof(struct dpu_entry, task));
+		entry->call = call;
+		entry->task.rank = dpu_set_rank(set, i);
+		entry->task.index = i;
+		entry->task.dpus = dpu_set_dpus(set, i);
+		entry->task.args = args;
+		entry->task.extra = extra;
+		if (job->flags & DPU_JOB_BUFFERS)
+			take_buffers(&entry->task, &call->job);
 	}
-	if (job->flags & DPU_JOB_MEETS)
-		pthread_mutex_unlock(&meeting_order);
+	return call;
 }
 
-static dpu_error_t submit_and_wait(struct dpu_set_t set, const struct dpu_job *job,
-				   struct dpu_entry *first)
+/* A callback does not wait: it might be what keeps the queue as it is. */
+static void wait_for_room(struct dpu_set_t set, bool async, const struct dpu_caller *caller)
 {
-	struct dpu_entry *own = NULL, **own_tail = &own, *entry;
-	bool may_take_turn = suits_caller(job, set);
-	dpu_error_t error = DPU_OK;
+	for (u32 i = 0; !caller->queue && !caller->releasing && i < dpu_set_nr_ranks(set);) {
+		struct dpu_rank_t *rank = dpu_set_rank(set, i++);
+		struct dpu_queue *queue = rank->queue;
 
-	/* The workers get their tasks before this thread is busy with its own. */
-	for (entry = first; entry; entry = entry->sibling) {
-		if (is_held(entry->task.rank) || dpu_queue_add(entry, may_take_turn)) {
-			*own_tail = entry;
-			own_tail = &entry->next;
+		if (queue->nr_failing || (async && queue->length >= rank->profile.nr_jobs)) {
+			pthread_cond_wait(&queue->progress, &dpu_queue_lock);
+			i = 0;
 		}
 	}
-	for (entry = own; entry; entry = entry->next)
-		dpu_queue_run(entry);
+}
 
-	while (first) {
-		dpu_error_t result;
+static void append(struct dpu_call *call)
+{
+	dpu_for_each_entry(entry, call) {
+		struct dpu_queue *queue = dpu_queue_of(entry);
 
-		entry = first;
-		first = entry->sibling;
-		result = dpu_queue_collect(entry, !error);
-		error = error ?: result;
+		entry->for_caller = suits_caller(call, entry->task.rank);
+		TAILQ_INSERT_TAIL(&queue->entries, entry, link);
+		queue->length++;
 	}
+	/* The workers get their tasks before this thread is busy with its own. */
+	dpu_for_each_entry(entry, call)
+		dpu_queue_wake(dpu_queue_of(entry));
+}
+
+/* Returns whether there was any. */
+static bool run_own_tasks(struct dpu_call *call)
+{
+	bool ran = false;
+
+	dpu_for_each_entry(entry, call) {
+		if (entry->taken)
+			continue;
+		if (call->from && !entry->at_once)
+			entry->at_once = dpu_must_pass(entry);
+		if (entry->for_caller || entry->at_once) {
+			dpu_entry_run(entry);
+			ran = true;
+		}
+	}
+	return ran;
+}
+
+/* A detached callback's worker is replaced while it waits. */
+static void count_stall(const struct dpu_caller *caller, int change)
+{
+	if (!caller->detached)
+		return;
+	caller->queue->nr_stalled += change;
+	dpu_queue_wake(caller->queue);
+}
+
+static dpu_error_t wait_for_call(struct dpu_call *call, const struct dpu_caller *caller)
+{
+	if (call->from) {
+		call->from->awaits = call;
+		pthread_cond_broadcast(&dpu_queues_moved);
+	}
+	while (call->nr_pending) {
+		if (run_own_tasks(call))
+			continue;
+		count_stall(caller, 1);
+		if (call->nr_pending)
+			pthread_cond_wait(call->wakeup, &dpu_queue_lock);
+		count_stall(caller, -1);
+	}
+	if (call->from)
+		call->from->awaits = NULL;
+	return dpu_take_result(call);
+}
+
+static dpu_error_t submit(struct dpu_set_t set, const struct dpu_job *job)
+{
+	const struct dpu_caller *caller = dpu_caller();
+	pthread_cond_t wakeup = PTHREAD_COND_INITIALIZER;
+	bool async = job->flags & DPU_JOB_ASYNC;
+	struct dpu_call *call;
+	dpu_error_t error;
+
+	wait_for_room(set, async, caller);
+	error = dpu_take_failure(set, job);
+	if (error || !dpu_set_nr_ranks(set))
+		return error;
+	call = make_call(set, job, caller);
+	if (!call)
+		return dpu_out_of_memory();
+
+	call->wakeup = call->from ? &dpu_queues_moved : &wakeup;
+	append(call);
+	if (async)
+		run_own_tasks(call);
+	else
+		error = wait_for_call(call, caller);
+	call->wakeup = NULL;
+	if (!call->nr_pending)
+		dpu_call_recycle(call);
 	return error;
 }
 
 dpu_error_t dpu_job_submit(struct dpu_set_t set, const struct dpu_job *job)
 {
-	struct dpu_entry *first;
-	dpu_error_t error = get_entries(set, job, &first);
+	dpu_error_t error;
 
-	if (error)
-		return error;
-	fill_entries(first, set, *job);
-	if (!(job->flags & DPU_JOB_ASYNC))
-		return submit_and_wait(set, job, first);
-	submit_async(set, job, first);
-	return DPU_OK;
+	pthread_mutex_lock(&dpu_queue_lock);
+	error = submit(set, job);
+	pthread_mutex_unlock(&dpu_queue_lock);
+	return error;
 }

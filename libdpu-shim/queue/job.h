@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A job is what one call does to a set. It has one task for each rank, and each rank runs its
- * tasks in order. A task that fails discards those behind it.
+ * tasks in order. docs/architecture.md explains the queues, and dpu.h what a failure does.
  */
 #ifndef DPU_SHIM_JOB_H
 #define DPU_SHIM_JOB_H
@@ -20,34 +20,34 @@ enum dpu_job_flags {
 	DPU_JOB_BUFFERS = 1 << 3,
 	/* ...unless it has this flag too. */
 	DPU_JOB_KEEP_BUFFERS = 1 << 4,
-	/* Never waits, so even an asynchronous call may run it on an idle rank itself. */
-	DPU_JOB_BRIEF = 1 << 5,
-	/* Runs the application's code: on a thread of the library, and without the rank's lock. */
+	/* Boots the task's DPUs. A synchronous task then lasts until they have stopped. */
+	DPU_JOB_LAUNCHES = 1 << 5,
+	/* Runs the application's code: on a worker, and without the rank's lock. */
 	DPU_JOB_CALLS_BACK = 1 << 6,
-	/* The queue goes on while a task runs, and its result is ignored. */
+	/* With CALLS_BACK: the queue goes on meanwhile, and the result is ignored. */
 	DPU_JOB_DETACHED = 1 << 7,
-	/* Its tasks wait for each other, so all ranks must see such jobs in one order. */
+	/* With CALLS_BACK: there is one call, made when every rank has reached its task. */
 	DPU_JOB_MEETS = 1 << 8,
-	/* A task lasts until the DPUs that it started have stopped. */
-	DPU_JOB_AWAITS_RUN = 1 << 9,
+	/* The caller reports faults of the task's DPUs itself, so a fault alone is no error. */
+	DPU_JOB_EXPECTS_FAULTS = 1 << 9,
 };
-
-#define DPU_JOB_MAX_ARGS 64
 
 /**
  * struct dpu_task - one rank's share of a job
  * @rank: locked while the task runs
  * @index: the rank's position in the set
  * @dpus: the set's DPUs in it; with DPU_JOB_BUFFERS, only those that have a pointer
- * @buffers: with DPU_JOB_BUFFERS, those pointers by DPU number
  * @args: &dpu_job.args, or a copy
+ * @extra: a copy of &dpu_job.extra
+ * @buffers: with DPU_JOB_BUFFERS, those pointers by DPU number
  */
 struct dpu_task {
 	struct dpu_rank_t *rank;
 	u32 index;
 	u64 dpus;
-	void *const *buffers;
 	void *args;
+	void *extra;
+	void *buffers[DPU_NR_DPUS];
 };
 
 /**
@@ -56,34 +56,33 @@ struct dpu_task {
  * @flags: a combination of enum dpu_job_flags
  * @run: optional; does one task. Several ranks may be in it at once. The detail of its failure
  *       reaches the thread that gets the error.
- * @drop: optional; called once for each rank, after @run or, if the task never runs, in its place
- * @args: for @run and @drop
- * @args_size: an asynchronous task gets a copy of this many bytes, at most DPU_JOB_MAX_ARGS
+ * @args: for @run
+ * @args_size: the tasks of an asynchronous job share a copy of this many bytes
+ * @extra: optional; more for @run, which is copied for a synchronous job too
+ * @extra_size: its size
  * @buffers: optional; takes the place of the prepared pointers, with one for each DPU of the set
  */
 struct dpu_job {
 	enum dpu_job_kind kind;
 	unsigned int flags;
 	dpu_error_t (*run)(const struct dpu_task *task);
-	void (*drop)(void *args, bool ran);
 	void *args;
 	size_t args_size;
+	const void *extra;
+	size_t extra_size;
 	void *const *buffers;
 };
 
-/* @set must have passed dpu_set_check(). */
+/* @set must have passed dpu_set_check(). A job that is refused has no task queued anywhere. */
 dpu_error_t dpu_job_submit(struct dpu_set_t set, const struct dpu_job *job);
 
-/*
- * A blocking callback holds the queues of a set: this thread's synchronous calls on those ranks
- * run at once. Holds nest, and live on the holder's stack.
- */
-struct dpu_hold {
-	struct dpu_set_t set;
-	struct dpu_hold *outer;
-};
-
-void dpu_hold_begin(struct dpu_hold *hold, struct dpu_set_t set);
-void dpu_hold_end(struct dpu_hold *hold);
+/* Returns NULL when out of memory. */
+struct dpu_queue *dpu_queue_create(struct dpu_rank_t *rank);
+/* Whether the calling thread is doing something that @queue waits for. */
+bool dpu_queue_is_own_thread(const struct dpu_queue *queue);
+/* Waits until @set has no task left. Returns a failure that nobody, or not this thread, has had. */
+dpu_error_t dpu_queues_finish(struct dpu_set_t set);
+/* Ends the workers of a queue that has no task. */
+void dpu_queue_destroy(struct dpu_queue *queue);
 
 #endif

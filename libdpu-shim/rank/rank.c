@@ -71,6 +71,7 @@ dpu_error_t dpu_rank_open(struct dpu_rank_t *rank, const struct dpu_backend *bac
 	dpu_error_t error;
 
 	rank->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+	rank->generation = dpu_generation;
 	rank->profile = *profile;
 	rank->chip = dpu_chip_from_id(site->rank.chip_id);
 	rank->clock = dpu_site_clock(site, profile);

@@ -7,11 +7,13 @@
 #define DPU_SHIM_RANK_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include <dpu_management.h>
 #include <dpu_runner.h>
 #include <dpu_target_macros.h>
 
+#include "libdpu-shim/base/fork.h"
 #include "libdpu-shim/base/range.h"
 #include "libdpu-shim/transport/transport.h"
 
@@ -33,12 +35,15 @@ struct dpu_t {
  *        while holding it. It is recursive only for the application's sake.
  * @transport: how it is reached
  * @enabled: the DPUs in use. Unlike &dpu_link.enabled it never changes, so it needs no lock.
+ * @generation: of the process that opened it
+ * @cancelled: see dpu_shim_cancel()
  * @chip: the chips' version
  * @clock: the clock in effect
  * @id: as dpu_get_rank_id() gives it
  * @profile: the settings of its allocation
  * @running: DPUs that were running at the last poll, or were booted since
  * @faulted: DPUs that were in fault at the last poll
+ * @faults_shown: those of them that a call has shown the application
  * @awaited: DPUs launched by a job, whose fault would fail the next job
  * @run_context: @running and @faulted in the vendor's form
  * @dpus: by number
@@ -51,12 +56,15 @@ struct dpu_rank_t {
 	pthread_mutex_t lock;
 	struct dpu_transport *transport;
 	u64 enabled;
+	unsigned int generation;
+	atomic_bool cancelled;
 	const struct dpu_chip *chip;
 	struct dpu_clock clock;
 	dpu_id_t id;
 	struct dpu_profile profile;
 	u64 running;
 	u64 faulted;
+	u64 faults_shown;
 	u64 awaited;
 	struct _dpu_run_context_t run_context;
 	struct dpu_t dpus[DPU_NR_DPUS];
@@ -70,6 +78,19 @@ struct dpu_rank_t {
 static inline unsigned int dpu_rank_number(const struct dpu_rank_t *rank)
 {
 	return rank->id & DPU_TARGET_MASK;
+}
+
+#define DPU_INHERITED "these DPUs belong to the process that this one was forked from"
+#define DPU_CANCELLED "the work of this set was cancelled"
+
+static inline bool dpu_is_inherited(const struct dpu_rank_t *rank)
+{
+	return rank->generation != dpu_generation;
+}
+
+static inline bool dpu_is_usable(const struct dpu_t *dpu)
+{
+	return dpu->rank->enabled & BIT_ULL(dpu->number) && !dpu_is_inherited(dpu->rank);
 }
 
 /* How messages name a DPU: rank, CI and member. */

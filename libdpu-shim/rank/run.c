@@ -16,6 +16,7 @@ static void record(struct dpu_rank_t *rank, u64 running, u64 faulted)
 {
 	rank->running = running;
 	rank->faulted = faulted;
+	rank->faults_shown &= faulted;
 	rank->run_context.nb_dpu_running = hweight64(running);
 	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
 		rank->run_context.dpu_running[ci] = dpu_members_on(running, ci);
@@ -74,6 +75,8 @@ dpu_error_t dpu_rank_wait(struct dpu_rank_t *rank)
 	dpu_error_t error = DPU_OK;
 
 	while (!error && rank->running && now < deadline) {
+		if (rank->cancelled)
+			return dpu_fail_quietly(DPU_ERR_SYSTEM, DPU_CANCELLED);
 		if (rank->faulted & rank->awaited && deadline == U64_MAX)
 			deadline = now + FAULT_GRACE_NS;
 		dpu_unlock_rank(rank);

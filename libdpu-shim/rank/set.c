@@ -4,11 +4,13 @@
 
 dpu_error_t dpu_set_check(struct dpu_set_t set)
 {
-	if (set.kind == DPU_SET_RANKS)
-		return DPU_OK;
-	if (set.kind != DPU_SET_DPU)
+	if (set.kind != DPU_SET_RANKS && set.kind != DPU_SET_DPU)
 		return dpu_fail(DPU_ERR_INTERNAL, "this is not a set: its kind is %d", set.kind);
-	if (!dpu_is_enabled(set.dpu))
+	for (u32 i = 0; i < dpu_set_nr_ranks(set); i++) {
+		if (dpu_is_inherited(dpu_set_rank(set, i)))
+			return dpu_fail(DPU_ERR_INVALID_DPU_SET, DPU_INHERITED);
+	}
+	if (set.kind == DPU_SET_DPU && !dpu_is_usable(set.dpu))
 		return dpu_fail(DPU_ERR_DPU_DISABLED, DPU_NAME " is disabled",
 				DPU_NAME_OF(set.dpu));
 	return DPU_OK;
@@ -71,6 +73,7 @@ static dpu_error_t add_status(struct dpu_rank_t *rank, u64 dpus, bool *done, boo
 		error = dpu_rank_refresh(rank);
 	*done &= !(rank->running & dpus);
 	*fault |= !!(rank->faulted & dpus);
+	rank->faults_shown |= rank->faulted & dpus;
 	return dpu_leave(rank, error);
 }
 

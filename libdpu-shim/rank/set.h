@@ -5,7 +5,7 @@
 
 #include "libdpu-shim/rank/rank.h"
 
-/* DPU_ERR_INTERNAL for an unknown kind, DPU_ERR_DPU_DISABLED for a disabled DPU. Call it first. */
+/* Refuses an unknown kind, a disabled DPU and a parent process's ranks. Call it first. */
 dpu_error_t dpu_set_check(struct dpu_set_t set);
 
 /* What is known of the DPUs of @set, which it checks and locks itself. */

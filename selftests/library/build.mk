@@ -9,7 +9,8 @@ $(BUILD)/obj/selftests/library/%.o: private OWN_CFLAGS += -Wno-unused-parameter
 
 LIBRARY_TRANSFERS := blocks scatter transfers
 $(eval $(call unit_test,library/conformance,$(call library_sources,$(LIBRARY_TRANSFERS) \
-	allocation callbacks layouts low-level queues),$(LIBDPU_LIBS)))
+	allocation callbacks failures layouts low-level queues),$(LIBDPU_LIBS)))
+$(eval $(call unit_test,library/crowd,$(call library_sources,crowd),$(LIBDPU_LIBS)))
 $(eval $(call unit_test,library/profiles,$(call library_sources,profiles machine) \
 	libdpu-shim/api/placement.c,$(LIBDPU_LIBS)))
 HOST_TESTS_NEEDS += $(LIBRARY_SUBJECTS)

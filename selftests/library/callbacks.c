@@ -106,18 +106,34 @@ LIBRARY_TEST(nonblocking_needs_async)
 	assert_int_equal(calls, 0);
 }
 
-LIBRARY_TEST(a_synchronous_single_call_waits_for_the_first_rank_only)
+static dpu_error_t count_runs(struct dpu_set_t set, u32 index, void *arg)
+{
+	u32 *runs = arg;
+
+	return runs[0] + runs[1] == 2 && index == 0xffffffff && set.list.nr_ranks == 2 ?
+		       DPU_OK :
+		       DPU_ERR_CORRUPTED_MEMORY;
+}
+
+static dpu_error_t run_and_count(struct dpu_set_t set)
+{
+	u32 runs[2] = {};
+
+	dpu_launch(set, DPU_ASYNCHRONOUS);
+	for (u32 i = 0; i < 2; i++)
+		dpu_prepare_xfer(dpu_set_from_rank(&set.list.ranks[i]), &runs[i]);
+	dpu_push_xfer(set, DPU_XFER_FROM_DPU, "runs", 0, 4, DPU_XFER_ASYNC);
+	return dpu_callback(set, count_runs, runs, DPU_CALLBACK_SINGLE_CALL);
+}
+
+LIBRARY_TEST(a_synchronous_single_call_sees_the_earlier_jobs_of_every_rank)
 {
 	struct dpu_set_t set = take_loaded(2, TWO_RANKS);
 	struct blocker *held = block_queue(nth_rank(set, 1), DPU_OK);
-	struct calls *calls;
+	struct waiter *waiter = start_blocked(run_and_count, set);
 
-	assert_ok(dpu_launch(nth_rank(set, 0), DPU_ASYNCHRONOUS));
-	calls = make_calls(set, DPU_CALLBACK_SINGLE_CALL, 1);
-	assert_int_equal(peek(nth_dpu(set, 0), "runs"), 1);
-	assert_int_equal(calls->seen[0].set.list.nr_ranks, 2);
-	assert_int_equal(calls->seen[0].index, 0xffffffff);
 	sem_post(&held->release);
+	assert_ok(finish(waiter));
 }
 
 LIBRARY_TEST(an_asynchronous_single_call_waits_for_all_ranks_and_holds_them)
@@ -170,6 +186,7 @@ LIBRARY_TEST(a_single_call_that_one_rank_discards_lets_the_others_go_on)
 	sem_post(&failing->release);
 	assert_ok(dpu_sync(nth_rank(set, 0)));
 	assert_int_equal(calls, 0);
+	assert_int_equal(kept_error(nth_rank(set, 1)), TAGGED(18, DPU_ERR_INTERNAL));
 }
 
 LIBRARY_TEST(a_parallel_callback_starts_in_a_run)
@@ -243,6 +260,54 @@ LIBRARY_TEST(a_nonblocking_callback_may_wait_for_its_rank_with_no_spare_worker)
 
 	assert_ok(dpu_callback(set, launch_behind_a_job, calls, NONBLOCKING));
 	assert_true(wait_for_count(calls, 2));
+}
+
+/* Reads from every rank of the set at @arg, whichever it was called for. */
+static dpu_error_t read_everywhere(struct dpu_set_t set, u32 index, void *arg)
+{
+	struct dpu_set_t dpu;
+	u32 runs;
+
+	DPU_FOREACH(*(struct dpu_set_t *)arg, dpu) {
+		DPU_CHECK(dpu_copy_from(dpu, "runs", 0, &runs, 4), return DPU_ERR_INTERNAL);
+		if (runs != 1)
+			return DPU_ERR_CORRUPTED_MEMORY;
+	}
+	return DPU_OK;
+}
+
+LIBRARY_TEST(callbacks_of_any_two_kinds_may_use_each_others_ranks)
+{
+	static const unsigned int flags[] = { DPU_CALLBACK_ASYNC, ASYNC_SINGLE, NONBLOCKING,
+					      NONBLOCKING | DPU_CALLBACK_SINGLE_CALL };
+	struct dpu_set_t *set = take_memory(sizeof(*set));
+
+	*set = take_loaded(2, TWO_RANKS);
+	assert_ok(dpu_launch(*set, DPU_SYNCHRONOUS));
+	for (u32 i = 0; i < 2 * ARRAY_SIZE(flags) * ARRAY_SIZE(flags); i++) {
+		struct blocker *late = block_queue(nth_rank(*set, i % 2), DPU_OK);
+
+		assert_ok(dpu_callback(*set, read_everywhere, set, flags[i / 2 % 4]));
+		assert_ok(dpu_callback(*set, read_everywhere, set, flags[i / 8]));
+		sem_post(&late->release);
+		assert_ok(dpu_sync(*set));
+	}
+	give_back(*set);
+}
+
+LIBRARY_TEST(a_callback_that_passes_a_queue_still_sees_the_jobs_before_it)
+{
+	struct dpu_set_t set = take_loaded(2, TWO_RANKS);
+	struct blocker *late = block_queue(nth_rank(set, 1), DPU_OK);
+	atomic_uint calls = 0;
+
+	assert_ok(dpu_launch(set, DPU_ASYNCHRONOUS));
+	assert_ok(dpu_callback(nth_rank(set, 0), read_everywhere, &set, DPU_CALLBACK_ASYNC));
+	assert_ok(dpu_callback(set, count_call, &calls, ASYNC_SINGLE));
+	linger();
+	sem_post(&late->release);
+	assert_ok(dpu_sync(set));
+	assert_int_equal(calls, 1);
 }
 
 static dpu_error_t free_own_set(struct dpu_set_t set, u32 index, void *arg)

@@ -1,48 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The order of jobs, launches, and what a failure does to a queue. */
-#include <pthread.h>
-
 #include <dpu_config.h>
 #include <dpu_runner.h>
 
 #include "selftests/library/subject.h"
-
-/* A call made by another thread. */
-struct waiter {
-	pthread_t thread;
-	dpu_error_t (*call)(struct dpu_set_t set);
-	struct dpu_set_t set;
-	dpu_error_t result;
-	atomic_uint returned;
-};
-
-static void *run_waiter(void *arg)
-{
-	struct waiter *waiter = arg;
-
-	waiter->result = waiter->call(waiter->set);
-	waiter->returned = 1;
-	return NULL;
-}
-
-/* Starts @call, and checks that it does not return. */
-static struct waiter *start_blocked(dpu_error_t (*call)(struct dpu_set_t), struct dpu_set_t set)
-{
-	struct waiter *waiter = take_memory(sizeof(*waiter));
-
-	waiter->call = call;
-	waiter->set = set;
-	assert_int_equal(pthread_create(&waiter->thread, NULL, run_waiter, waiter), 0);
-	linger();
-	assert_int_equal(waiter->returned, 0);
-	return waiter;
-}
-
-static dpu_error_t finish(struct waiter *waiter)
-{
-	pthread_join(waiter->thread, NULL);
-	return waiter->result;
-}
 
 static dpu_error_t launch_async(struct dpu_set_t set)
 {
@@ -199,15 +160,12 @@ LIBRARY_TEST(a_waiting_call_gets_the_plain_code_of_the_first_rank_and_clears_all
 	struct blocker *first = block_queue(nth_rank(set, 0), DPU_ERR_CORRUPTED_MEMORY);
 	struct blocker *second = block_queue(nth_rank(set, 1), DPU_ERR_LOG_FORMAT);
 	struct waiter *waiter = start_blocked(dpu_sync, set);
-	dpu_error_t error;
 
 	sem_post(&second->release);
 	sem_post(&first->release);
-	error = finish(waiter);
-	/* On a busy machine the other thread may not have been waiting yet. */
-	if (error & DPU_ERR_ASYNC_JOBS)
-		skip_because("the failure came before the call");
-	assert_int_equal(error, DPU_ERR_CORRUPTED_MEMORY);
+	assert_error(finish(waiter), DPU_ERR_CORRUPTED_MEMORY);
+	/* It was this thread that asked for the jobs. */
+	assert_error(dpu_sync(set), TAGGED(18, DPU_ERR_CORRUPTED_MEMORY));
 	assert_ok(dpu_launch(set, DPU_SYNCHRONOUS));
 }
 

@@ -137,3 +137,49 @@ void *random_bytes(u64 *generator, size_t size)
 	random_fill(generator, data, size);
 	return data;
 }
+
+static void *run_waiter(void *arg)
+{
+	struct waiter *waiter = arg;
+
+	waiter->tid = gettid();
+	waiter->result = waiter->call(waiter->set);
+	waiter->returned = 1;
+	return NULL;
+}
+
+static bool is_asleep(const struct waiter *waiter)
+{
+	char path[64], state = 0;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/self/task/%d/stat", waiter->tid);
+	file = fopen(path, "re");
+	if (!file)
+		return false;
+	if (fscanf(file, "%*d (%*[^)]) %c", &state) != 1)
+		state = 0;
+	fclose(file);
+	return state == 'S';
+}
+
+struct waiter *start_blocked(dpu_error_t (*call)(struct dpu_set_t), struct dpu_set_t set)
+{
+	struct waiter *waiter = take_memory(sizeof(*waiter));
+
+	waiter->call = call;
+	waiter->set = set;
+	assert_int_equal(pthread_create(&waiter->thread, NULL, run_waiter, waiter), 0);
+	/* Twice, since it may also sleep for a moment on its way there. */
+	for (int nr_sleeps = 0; nr_sleeps < 2; nr_sleeps += is_asleep(waiter)) {
+		linger();
+		assert_int_equal(waiter->returned, 0);
+	}
+	return waiter;
+}
+
+dpu_error_t finish(struct waiter *waiter)
+{
+	pthread_join(waiter->thread, NULL);
+	return waiter->result;
+}

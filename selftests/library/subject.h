@@ -3,6 +3,7 @@
 #ifndef DPU_SELFTESTS_LIBRARY_SUBJECT_H
 #define DPU_SELFTESTS_LIBRARY_SUBJECT_H
 
+#include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 
@@ -47,6 +48,20 @@ bool wait_for(sem_t *semaphore);
 bool wait_for_count(atomic_uint *count, unsigned int value);
 /* Gives something that must not happen the time to happen. */
 void linger(void);
+
+/* A call made by another thread. */
+struct waiter {
+	pthread_t thread;
+	atomic_int tid;
+	dpu_error_t (*call)(struct dpu_set_t set);
+	struct dpu_set_t set;
+	dpu_error_t result;
+	atomic_uint returned;
+};
+
+/* Starts @call, and returns once it is asleep in the library. */
+struct waiter *start_blocked(dpu_error_t (*call)(struct dpu_set_t), struct dpu_set_t set);
+dpu_error_t finish(struct waiter *waiter);
 
 /* Waits until a rank has failed with nobody waiting, and returns what it keeps. */
 dpu_error_t kept_error(struct dpu_set_t set);
