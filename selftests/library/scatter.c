@@ -96,7 +96,7 @@ LIBRARY_TEST(unchecked_lists_are_padded_cut_or_skipped)
 	assert_int_equal(word_at(set, 0, 0), 0x636261);
 }
 
-LIBRARY_TEST(scatter_gather_checks_mram_and_not_the_symbol)
+LIBRARY_TEST(scatter_gather_checks_alignment_and_size)
 {
 	struct dpu_set_t set = take_loaded(1, SG_PROFILE);
 	u64 word = 77;
@@ -105,11 +105,11 @@ LIBRARY_TEST(scatter_gather_checks_mram_and_not_the_symbol)
 	assert_error(push(set, "buffer", 4, 8, &blocks, 0), DPU_ERR_INVALID_MRAM_ACCESS);
 	assert_error(push(set, "buffer", 0, 12, &blocks, UNCHECKED), DPU_ERR_INVALID_MRAM_ACCESS);
 	assert_error(push(set, "buffer", DPU_MRAM_SIZE, 8, &blocks, 0),
-		     DPU_ERR_INVALID_MRAM_ACCESS);
+		     DPU_ERR_INVALID_SYMBOL_ACCESS);
 	assert_error(push(set, "buffer", 0, 1ULL << 32, &blocks, UNCHECKED),
-		     DPU_ERR_INVALID_MRAM_ACCESS);
-	assert_ok(push(set, "buffer", 2 * BUFFER_SIZE, 8, &blocks, 0));
-	assert_int_equal(word_at(set, 0, 2 * BUFFER_SIZE), 77);
+		     DPU_ERR_INVALID_SYMBOL_ACCESS);
+	assert_ok(push(set, "buffer", BUFFER_SIZE - 8, 8, &blocks, 0));
+	assert_int_equal(word_at(set, 0, BUFFER_SIZE - 8), 77);
 }
 
 LIBRARY_TEST(dpus_are_numbered_in_their_allocation_and_arguments_are_copied)
