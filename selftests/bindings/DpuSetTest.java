@@ -4,6 +4,7 @@ import static org.junit.Assert.*;
 import com.upmem.dpu.*;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.*;
@@ -296,6 +297,53 @@ public final class DpuSetTest {
     public void whatADetachedCallbackThrowsReachesClose() throws DpuException {
         system.async().call((rank, index) -> system.close(), false, false);
         refused("cannot free its own", system::close);
+    }
+
+    private CountDownLatch holdTheQueue() throws DpuException {
+        var gate = new CountDownLatch(1);
+        system.async().call((all, index) -> {
+            try {
+                gate.await();
+            } catch (InterruptedException e) {
+                throw new IllegalStateException(e);
+            }
+        }, true, true);
+        return gate;
+    }
+
+    @Test
+    public void closeThrowsAFailureThatNoCallHas() throws DpuException {
+        system.copy("step", words(-1));
+        CountDownLatch gate = holdTheQueue();
+        system.async().exec();
+        system.async().copy(new byte[NR_DPUS][8], data);
+        gate.countDown();
+        refused("division by zero", system::close);
+    }
+
+    @Test
+    public void aDiscardedCopyLetsGoOfItsArrays() throws DpuException {
+        byte[][] table = new byte[NR_DPUS][8];
+        var alive = new WeakReference<>(table[0]);
+        system.copy("step", words(-1));
+        CountDownLatch gate = holdTheQueue();
+        system.async().exec();
+        system.async().copy(table, data);
+        table = null;
+        gate.countDown();
+        for (DpuRank rank : system.ranks()) {
+            refused("division by zero", rank.async()::sync);
+        }
+        System.gc();
+        assertNull(alive.get());
+    }
+
+    @Test
+    public void aSetThatIsDroppedIsFreed() throws DpuException {
+        DpuSystem.allocateRanks(1, PROFILE).load(PROGRAM);
+        try (var again = DpuSystem.allocateRanks(1, PROFILE)) {
+            assertEquals(1, again.ranks().size());
+        }
     }
 
     @Test

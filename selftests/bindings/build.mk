@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 BINDINGS := $(BUILD)/selftests/bindings
-BINDINGS_PROGRAMS := $(BINDINGS)/increment.v1A.dpu $(BINDINGS)/quiet.v1A.dpu
+BINDINGS_PROGRAMS := $(patsubst %,$(BINDINGS)/%.v1A.dpu,endless increment quiet)
 
 # C++11 is the oldest that the header supports.
 $(BINDINGS)/cpp: selftests/bindings/cpp.cpp $(CPP_HEADERS) $(HARNESS) $(LIBDPU) $(BINDINGS_PROGRAMS)

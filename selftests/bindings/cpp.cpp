@@ -2,6 +2,7 @@
 #include <dpu>
 #include <future>
 #include <sstream>
+#include <sys/wait.h>
 
 extern "C" {
 #include "selftests/harness/test.h"
@@ -262,4 +263,59 @@ TEST(a_view_that_outlives_its_dpus_throws)
 	assert_throws(queue.sync(), "freed");
 	assert_throws(dpu.copy("step", Words{ 1 }), "freed");
 	assert_throws(dpu.dpus(), "freed");
+}
+
+TEST(spare_buffers_and_braced_lists_are_accepted)
+{
+	DpuSet set = DpuSet::allocate(2, profile);
+	Table in{ { 10, 1 }, { 20, 2 }, { 30, 3 }, { 40, 4 } }, out(4, Words(2));
+
+	set.load(program);
+	set.copy("data", in);
+	set.copy(out, "data");
+	assert_true(out == (Table{ { 10, 1 }, { 20, 2 }, { 0, 0 }, { 0, 0 } }));
+	set.copy<uint32_t>("data", { 5, 6 });
+	assert_true(fetch(set, "data") == (Table{ { 5, 6 }, { 5, 6 } }));
+}
+
+// Queues a run that faults and a job behind it, and makes no call that could see the failure.
+static void queueAFailure(DpuSet &set, const std::shared_ptr<int> &held)
+{
+	auto gate = std::make_shared<std::promise<void>>();
+
+	set.copy("step", Words{ 0xffffffff });
+	set.async().call([gate](DpuSet &, unsigned) { gate->get_future().wait(); }, true, true);
+	set.async().exec();
+	set.async().call([held](DpuSet &, unsigned) { ++*held; });
+	gate->set_value();
+}
+
+TEST(close_throws_a_failure_that_no_call_has_and_discarded_jobs_let_go)
+{
+	auto held = std::make_shared<int>(0);
+	DpuSet set = loaded();
+
+	queueAFailure(set, held);
+	assert_throws(set.close(), "division by zero");
+	assert_int_equal(*held, 0);
+	assert_int_equal(held.use_count(), 1);
+	assert_throws(set.exec(), "freed");
+}
+
+TEST(a_failure_that_reaches_the_destructor_ends_the_program)
+{
+	pid_t child = fork();
+	int status;
+
+	if (!child) {
+		std::set_terminate([] { _exit(7); });
+		{
+			DpuSet set = loaded();
+
+			queueAFailure(set, std::make_shared<int>(0));
+		}
+		_exit(0);
+	}
+	assert_int_equal(waitpid(child, &status, 0), child);
+	assert_int_equal(WEXITSTATUS(status), 7);
 }

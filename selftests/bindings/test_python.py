@@ -3,6 +3,8 @@ import array
 import gc
 import io
 import os
+import select
+import signal
 import struct
 import subprocess
 import sys
@@ -17,6 +19,7 @@ from dpu import ALLOCATE_ALL, DpuContext, DpuError, DpuSet, DpuSymbol
 
 PROGRAMS = Path(os.environ["BUILD"], "selftests/bindings")
 PROGRAM = PROGRAMS / "increment.v1A.dpu"
+ENDLESS = PROGRAMS / "endless.v1A.dpu"
 PROFILE = "backend=simulator,simRanks=2"
 NR_DPUS = 66
 
@@ -220,7 +223,6 @@ def test_a_fault_explains_itself(dpus, queued):
         (lambda d: d.copy("data", 5), "not a usable buffer"),
         (lambda d: d.copy("data", [bytes(8)] * 65 + [bytes(16)]), "from 8 to 16 bytes"),
         (lambda d: d.copy("data", [bytes(8)] * 3), "3 buffers for 66 DPUs"),
-        (lambda d: d.copy(bytearray(8), "data"), "1 buffers for 66 DPUs"),
         (lambda d: d.copy([bytes(8)] * 66, "data"), "read-only"),
         (lambda d: d.copy("data", np.zeros(16, np.uint8)[::2]), "not contiguous"),
         (lambda d: d.copy("data", bytes(8), size=16), "has 8 bytes, not 16"),
@@ -231,7 +233,7 @@ def test_a_fault_explains_itself(dpus, queued):
         (lambda d: d.copy("missing", bytes(8)), "missing"),
         (lambda d: d.load(b"junk"), "ELF"),
         (lambda d: d.load(), "binary"),
-        (lambda d: d.load(c_source="int main() {}"), "on the fly"),
+        (lambda d: d.load(c_source="int main() {}"), "names no file"),
         (lambda d: d.log([sys.stdout]), "1 log streams for 66 DPUs"),
         (lambda d: d.log({d: sys.stdout}), "not a DPU"),
         (lambda d: d.exec(log=5), "write method"),
@@ -242,7 +244,7 @@ def test_a_fault_explains_itself(dpus, queued):
         (lambda d: d.ranks()[0].free(), "whole allocation"),
         (lambda d: DpuSet(1, 1), "not both"),
         (lambda d: DpuSet(-2), "count must be"),
-        (lambda d: DpuSet(c_source="int main() {}"), "on the fly"),
+        (lambda d: DpuSet(c_source="int main() {}"), "names no file"),
         (lambda d: DpuSet(profile="regionMode=fast"), "fast"),
     ],
 )
@@ -278,3 +280,115 @@ dpus = dpu.DpuSet(1, profile="{PROFILE}", async_mode=True)
 dpus.call(lambda *_: time.sleep(0.2) or print("called"), None)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "called\n"
+
+
+def test_one_buffer_is_filled_from_the_last_dpu(dpus):
+    last = bytearray(8)
+    dpus.copy("data", numbered(0))
+    dpus.copy(last, "data")
+    assert last == numbered(0)[-1]
+
+
+def test_leaving_a_block_raises_a_failure_that_no_call_has():
+    gate = threading.Event()
+    with pytest.raises(DpuError, match="division by zero"):
+        with DpuSet(1, profile=PROFILE, binary=PROGRAM, async_mode=True) as queue:
+            queue.call(lambda *_: gate.wait(), None)
+            queue.copy("step", struct.pack("i", -1))
+            queue.exec()
+            fetch(queue)
+            gate.set()
+    DpuSet(profile=PROFILE, nr_ranks=2).free()
+
+
+def test_the_buffer_of_a_discarded_copy_is_let_go():
+    with DpuSet(1, profile=PROFILE, binary=PROGRAM, async_mode=True) as queue:
+        gate, step = threading.Event(), np.array([3], dtype=np.uint32)
+        alive = weakref.ref(step)
+        queue.call(lambda *_: gate.wait() / 0, None)
+        queue.copy("step", step)
+        del step
+        gate.set()
+        with pytest.raises(DpuError, match="ZeroDivisionError"):
+            queue.sync()
+        gc.collect()
+        assert alive() is None
+
+
+def test_a_set_that_is_dropped_is_freed():
+    gc.disable()
+    try:
+        dpu = DpuSet(nr_ranks=2, profile=PROFILE, binary=PROGRAM).dpus()[0]
+        dpu.exec()
+        del dpu
+        DpuSet(nr_ranks=2, profile=PROFILE).free()
+    finally:
+        gc.enable()
+
+
+def interrupted(script):
+    """The output of a script that gets Ctrl-C once it has printed a line and gone quiet."""
+    prologue = f"import dpu\nd = dpu.DpuSet(1, profile='{PROFILE}', binary='{ENDLESS}')\n"
+    with subprocess.Popen(
+        [sys.executable, "-u", "-c", prologue + script],
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as child:
+        try:
+            child.stdout.readline()
+            select.select([child.stdout], [], [], 0.5)
+            child.send_signal(signal.SIGINT)
+            return child.communicate(timeout=120)[0], child.returncode
+        finally:
+            child.kill()
+
+
+@pytest.mark.parametrize("wait", ["d.exec()", "d.exec(async_mode=True); d.sync()"])
+def test_ctrl_c_ends_a_wait_for_an_endless_run(wait):
+    script = f"""
+try:
+    with d:
+        print("waiting")
+        {wait}
+except KeyboardInterrupt:
+    print("interrupted")
+"""
+    assert interrupted(script) == ("interrupted\n", 0)
+
+
+def test_a_copy_that_is_interrupted_on_a_full_queue_keeps_its_buffer():
+    script = """
+import threading
+gate = threading.Event()
+d.call(lambda *_: gate.wait(), None, async_mode=True)
+try:
+    print("filling")
+    while True:
+        d.copy("big", b"x" * (1 << 20), async_mode=True)
+except KeyboardInterrupt:
+    gate.set()
+d.sync()
+print(bytes(d.big.data()) == b"x" * (1 << 20))
+"""
+    assert interrupted(script) == ("True\n", 0)
+
+
+def test_a_forked_child_has_its_own_sets_and_can_exit():
+    script = f"""
+import os, sys, dpu
+with dpu.DpuSet(1, profile="{PROFILE}", binary="{PROGRAM}") as inherited:
+    inherited.exec()
+    if not os.fork():
+        try:
+            inherited.exec()
+        except dpu.DpuError as error:
+            print("forked" in str(error))
+        with dpu.DpuSet(1, profile="{PROFILE}", binary="{PROGRAM}") as own:
+            own.exec()
+        sys.exit(7)
+    print(os.waitstatus_to_exitcode(os.wait()[1]))
+    inherited.exec()
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120)
+    assert output == "True\n7\n"

@@ -25,10 +25,14 @@ const unsigned ALLOCATE_ALL = DPU_ALLOCATE_ALL;
 class DpuProgram
 {
 public:
+	DpuProgram() = default;
+
 	DpuSymbol get(const std::string &SymbolName) const
 	{
 		dpu_symbol_t symbol;
 
+		if (!program)
+			throw DpuError(DPU_ERR_NO_PROGRAM_LOADED, "this DpuProgram is empty");
 		detail::check(dpu_get_symbol(program.get(), SymbolName.c_str(), &symbol));
 		return DpuSymbol(symbol.address, symbol.size);
 	}
@@ -81,8 +85,8 @@ private:
 	DpuSet *viewed;
 };
 
-/// An allocation, one of its ranks or one of its DPUs. The DPUs are freed with the last copy of
-/// the object that allocate() or allocateRanks() gave.
+/// An allocation, one of its ranks or one of its DPUs. The DPUs are freed by close(), or with the
+/// last copy of the object that allocate() or allocateRanks() gave.
 class DpuSet : public DpuSetOps
 {
 public:
@@ -100,7 +104,17 @@ public:
 	DpuSet(const DpuSet &) = default;
 	DpuSet &operator=(const DpuSet &) = default;
 
-	/// The pointers are valid until the DPUs are freed.
+	/// Waits for queued work, frees the DPUs, and throws a failure that no call has thrown. Without
+	/// it, such a failure ends the program when the set is destroyed.
+	void close()
+	{
+		if (!owner)
+			throw DpuError(DPU_ERR_INVALID_DPU_SET,
+				       "only a whole allocation can be freed");
+		allocation->close();
+	}
+
+	/// The pointers are valid until the last copy of the allocation is destroyed.
 	std::vector<DpuSet *> &dpus()
 	{
 		Use use(*allocation);
@@ -158,14 +172,22 @@ private:
 		return created.get();
 	}
 
-	static void release(const std::shared_ptr<detail::Allocation> &Shared)
+	/// A destructor that may throw would not compile in a class with a virtual destructor.
+	static void release(const std::shared_ptr<detail::Allocation> &Shared) noexcept
 	{
 		// A callback may hold the last copy, and cannot wait for its own end.
 		if (detail::Allocation::calledBack() == Shared.get()) {
 			std::thread(release, Shared).detach();
 			return;
 		}
-		Shared->close();
+		try {
+			if (!Shared->isInherited())
+				Shared->close();
+		} catch (...) {
+			// An exception that is on its way already says that the work is incomplete.
+			if (!detail::isUnwinding())
+				std::terminate();
+		}
 		Shared->members.clear();
 	}
 
@@ -176,7 +198,7 @@ private:
 
 		detail::check(Allocate(Count, Profile.c_str(), &set));
 		auto shared = std::make_shared<detail::Allocation>(set);
-		std::shared_ptr<void> ownership(nullptr, [shared](void *) { release(shared); });
+		std::shared_ptr<void> ownership(shared.get(), [shared](void *) { release(shared); });
 		DpuSet *whole = newMember(shared, set);
 
 		DPU_RANK_FOREACH(set, cRank) {

@@ -11,6 +11,8 @@
 #include <mutex>
 #include <string>
 
+#include <unistd.h>
+
 #include <dpu_shim.h>
 
 namespace dpu
@@ -50,6 +52,15 @@ inline void check(dpu_error_t Error)
 {
 	if (Error != DPU_OK)
 		throw DpuError(Error, dpu_shim_last_error());
+}
+
+inline bool isUnwinding()
+{
+#ifdef __cpp_lib_uncaught_exceptions
+	return std::uncaught_exceptions();
+#else
+	return std::uncaught_exception();
+#endif
 }
 
 class Allocation
@@ -98,21 +109,28 @@ public:
 		return current;
 	}
 
+	/// Whether this process is a child that fork() gave a copy of the allocation.
+	bool isInherited() const
+	{
+		return process != getpid();
+	}
+
+	/// Frees the DPUs after their queued work, and throws a failure that no call has thrown.
 	void close()
 	{
+		if (calledBack() == this)
+			throw DpuError(DPU_ERR_INVALID_DPU_SET, "a callback cannot free its own DPUs");
 		std::unique_lock<std::mutex> guard(lock);
-		std::list<Callback> neverCalled;
 
+		if (closing)
+			return;
 		closing = true;
 		unused.wait(guard, [this] { return !nrUses; });
 		guard.unlock();
-		dpu_free(set);
-		guard.lock();
-		neverCalled.swap(callbacks);
-		guard.unlock();
+		check(dpu_free(set), true);
 	}
 
-	/// Runs user's code on a thread of the library, where an exception must not escape.
+	/// Runs the user's code on a thread of the library, where an exception must not escape.
 	template <class F> bool contain(F Run) noexcept
 	{
 		Allocation *outer = calledBack();
@@ -132,12 +150,15 @@ public:
 		return returned;
 	}
 
-	/// Throws what user's code threw, if this call failed or waited; else the call's own error.
+	/// Throws the call's error. What the user's code threw takes the place of an error that it may
+	/// have caused, and of success after a wait.
 	void check(dpu_error_t Error, bool Waited = false)
 	{
+		unsigned code = Error & ((1U << DPU_ERROR_ASYNC_JOB_TYPE_SHIFT) - 1);
+		bool caused = code == DPU_ERR_INTERNAL || code == DPU_ERR_SG_LENGTH_MISMATCH;
 		std::exception_ptr thrown;
 
-		if ((Error != DPU_OK || Waited) && calledBack() != this) {
+		if ((caused || (Waited && Error == DPU_OK)) && calledBack() != this) {
 			std::lock_guard<std::mutex> guard(lock);
 
 			std::swap(thrown, failure);
@@ -147,18 +168,51 @@ public:
 		detail::check(Error);
 	}
 
-	/// Keeps Body, and all that it captures, until its last call or the end of the allocation.
+	/// Keeps a resource until the jobs that are queued in this scope have ended or been discarded.
+	class Keep
+	{
+	public:
+		Keep(Allocation &User, const std::shared_ptr<void> &Resource) : active(Resource)
+		{
+			if (!active)
+				return;
+			std::unique_ptr<Kept> kept(new Kept{ User, Resource });
+
+			detail::check(dpu_shim_set_release(release, kept.get()));
+			kept.release();
+		}
+
+		Keep(const Keep &) = delete;
+
+		~Keep()
+		{
+			if (active)
+				dpu_shim_set_release(nullptr, nullptr);
+		}
+
+	private:
+		struct Kept {
+			Allocation &user;
+			std::shared_ptr<void> resource;
+		};
+
+		static void release(void *Argument) noexcept
+		{
+			Kept *kept = static_cast<Kept *>(Argument);
+
+			kept->user.contain([kept] { delete kept; });
+		}
+
+		const bool active;
+	};
+
+	/// Queues Body, and keeps all that it captures for as long as it may be called.
 	void call(dpu_set_t On, Function Body, unsigned Flags)
 	{
-		bool once = Flags & DPU_CALLBACK_SINGLE_CALL || On.kind == DPU_SET_DPU;
-		std::unique_lock<std::mutex> guard(lock);
-		auto entry = callbacks.insert(
-			callbacks.end(),
-			{ this, std::move(Body), once ? 1 : On.list.nr_ranks, {} });
+		auto callback = std::make_shared<Callback>(Callback{ *this, std::move(Body) });
+		Keep keep(*this, callback);
 
-		entry->self = entry;
-		guard.unlock();
-		check(dpu_callback(On, dispatch, &*entry,
+		check(dpu_callback(On, dispatch, callback.get(),
 				   static_cast<dpu_callback_flags_t>(Flags)));
 	}
 
@@ -167,38 +221,25 @@ public:
 
 private:
 	struct Callback {
-		Allocation *allocation;
+		Allocation &allocation;
 		Function body;
-		unsigned callsLeft;
-		std::list<Callback>::iterator self;
 	};
 
 	static dpu_error_t dispatch(dpu_set_t, uint32_t Index, void *Argument) noexcept
 	{
 		Callback &callback = *static_cast<Callback *>(Argument);
-		Allocation &allocation = *callback.allocation;
-		std::list<Callback> finished;
-		bool returned = allocation.contain([&] { callback.body(Index); });
+		bool returned = callback.allocation.contain([&] { callback.body(Index); });
 
-		allocation.contain([&] {
-			std::unique_lock<std::mutex> guard(allocation.lock);
-
-			if (!--callback.callsLeft)
-				finished.splice(finished.end(), allocation.callbacks,
-						callback.self);
-			guard.unlock();
-			finished.clear();
-		});
 		return returned ? DPU_OK : DPU_ERR_INTERNAL;
 	}
 
 	const dpu_set_t set;
+	const pid_t process = getpid();
 	std::mutex lock;
 	std::condition_variable unused;
 	unsigned nrUses = 0;
 	bool closing = false;
 	std::exception_ptr failure;
-	std::list<Callback> callbacks;
 };
 
 } // namespace detail

@@ -3,6 +3,7 @@
 #ifndef DPU_SET_OPS_HPP
 #define DPU_SET_OPS_HPP
 
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -79,40 +80,53 @@ struct Blocks {
 
 /// The host's side of a plain copy: one buffer for all DPUs, or one for each.
 struct Buffers {
-	template <class T> explicit Buffers(const std::vector<T> &One) : each(false)
+	template <class T> Buffers(const std::vector<T> &One) : each(false)
 	{
 		add(One);
 	}
 
-	template <class T> explicit Buffers(const std::vector<std::vector<T>> &Many) : each(true)
+	template <class T> Buffers(const std::vector<std::vector<T>> &Many) : each(true)
 	{
 		for (const auto &buffer : Many)
 			add(buffer);
 	}
 
 	/// Takes a temporary over, since an asynchronous copy outlives it.
-	template <class T> static Buffers owning(std::vector<T> &&Temporary)
+	template <class T>
+	Buffers(std::vector<T> &&Temporary)
+	    : Buffers(std::make_shared<std::vector<T>>(std::move(Temporary)))
 	{
-		auto kept = std::make_shared<std::vector<T>>(std::move(Temporary));
-		Buffers buffers(*kept);
-
-		buffers.owned = kept;
-		return buffers;
-	}
-
-	template <class T> void add(const std::vector<T> &Buffer)
-	{
-		size_t bytes = Buffer.size() * sizeof(T);
-
-		pointers.push_back(const_cast<T *>(Buffer.data()));
-		shortest = bytes < shortest ? bytes : shortest;
-		longest = bytes > longest ? bytes : longest;
 	}
 
 	bool each;
 	std::vector<void *> pointers;
-	size_t shortest = SIZE_MAX, longest = 0;
+	std::vector<size_t> sizes;
 	std::shared_ptr<void> owned;
+
+private:
+	template <class T> explicit Buffers(const std::shared_ptr<T> &Kept) : Buffers(*Kept)
+	{
+		owned = Kept;
+	}
+
+	template <class T> void add(const std::vector<T> &Buffer)
+	{
+		pointers.push_back(Buffer.empty() ? nullptr : const_cast<T *>(Buffer.data()));
+		sizes.push_back(Buffer.size() * sizeof(T));
+	}
+};
+
+struct Deduced {
+};
+
+/// What is sent. A caller may name the type T of its elements, and then list them in braces.
+template <class T> struct Source : Buffers {
+	using Buffers::Buffers;
+	using Undeduced = Source;
+
+	Source(std::initializer_list<T> Elements) : Buffers(std::vector<T>(Elements))
+	{
+	}
 };
 
 } // namespace detail
@@ -123,50 +137,31 @@ class DpuSetOps
 	using Place = detail::Place;
 	using Blocks = detail::Blocks;
 	using Buffers = detail::Buffers;
+	template <class T> using Source = typename detail::Source<T>::Undeduced;
 	template <class T> using Vectors = std::vector<std::vector<T>>;
 
 public:
 	/// To the DPUs: one vector to all, or a vector of vectors, one to each.
-	template <class T>
-	void copy(Place Dst, unsigned Offset, const std::vector<T> &Src, unsigned Size)
+	template <class T = detail::Deduced>
+	void copy(Place Dst, unsigned Offset, const Source<T> &Src, unsigned Size)
 	{
-		transfer(DPU_XFER_TO_DPU, Dst, Offset, Buffers(Src), &Size);
+		transfer(DPU_XFER_TO_DPU, Dst, Offset, Src, &Size);
 	}
 
-	template <class T>
-	void copy(Place Dst, unsigned Offset, std::vector<T> &&Src, unsigned Size)
+	template <class T = detail::Deduced>
+	void copy(Place Dst, unsigned Offset, const Source<T> &Src)
 	{
-		transfer(DPU_XFER_TO_DPU, Dst, Offset, Buffers::owning(std::move(Src)), &Size);
+		transfer(DPU_XFER_TO_DPU, Dst, Offset, Src, nullptr);
 	}
 
-	template <class T> void copy(Place Dst, unsigned Offset, const std::vector<T> &Src)
+	template <class T = detail::Deduced> void copy(Place Dst, const Source<T> &Src, unsigned Size)
 	{
-		transfer(DPU_XFER_TO_DPU, Dst, Offset, Buffers(Src), nullptr);
+		transfer(DPU_XFER_TO_DPU, Dst, 0, Src, &Size);
 	}
 
-	template <class T> void copy(Place Dst, unsigned Offset, std::vector<T> &&Src)
+	template <class T = detail::Deduced> void copy(Place Dst, const Source<T> &Src)
 	{
-		transfer(DPU_XFER_TO_DPU, Dst, Offset, Buffers::owning(std::move(Src)), nullptr);
-	}
-
-	template <class T> void copy(Place Dst, const std::vector<T> &Src, unsigned Size)
-	{
-		copy(Dst, 0, Src, Size);
-	}
-
-	template <class T> void copy(Place Dst, std::vector<T> &&Src, unsigned Size)
-	{
-		copy(Dst, 0, std::move(Src), Size);
-	}
-
-	template <class T> void copy(Place Dst, const std::vector<T> &Src)
-	{
-		copy(Dst, 0, Src);
-	}
-
-	template <class T> void copy(Place Dst, std::vector<T> &&Src)
-	{
-		copy(Dst, 0, std::move(Src));
+		transfer(DPU_XFER_TO_DPU, Dst, 0, Src, nullptr);
 	}
 
 	/// From the DPUs, into one vector for each.
@@ -213,6 +208,7 @@ public:
 	}
 
 protected:
+	using Keep = detail::Allocation::Keep;
 	using Use = detail::Allocation::Use;
 
 	DpuSetOps(std::shared_ptr<detail::Allocation> Shared, dpu_set_t Set, bool Queued)
@@ -228,33 +224,34 @@ protected:
 	dpu_set_t cSet;
 
 private:
+	/// Spare vectors are left alone. With a Size, so is a DPU whose vector is empty.
 	size_t lengthOf(const Buffers &Host, const unsigned *Size) const
 	{
-		uint32_t nrDpus;
+		size_t shortest = SIZE_MAX, longest = 0;
+		uint32_t count = 1;
 
-		detail::check(dpu_get_nr_dpus(cSet, &nrDpus));
-		if (Host.each && Host.pointers.size() != nrDpus)
-			refuse(std::to_string(Host.pointers.size()) + " buffers for " +
-			       std::to_string(nrDpus) + " DPUs");
-		if (!Size && Host.shortest != Host.longest)
-			refuse("buffers differ in size, from " + std::to_string(Host.shortest) +
-			       " to " + std::to_string(Host.longest) + " bytes");
-		if (Size && *Size > Host.shortest)
-			refuse("a buffer has " + std::to_string(Host.shortest) + " bytes, not " +
-			       std::to_string(*Size));
-		return Size ? *Size : Host.shortest;
+		if (Host.each)
+			detail::check(dpu_get_nr_dpus(cSet, &count));
+		if (Host.sizes.size() < count)
+			refuse(std::to_string(Host.sizes.size()) + " buffers for " +
+			       std::to_string(count) + " DPUs");
+		for (uint32_t i = 0; i < count; i++) {
+			if (Host.sizes[i] || !Host.each || !Size)
+				shortest = std::min(shortest, Host.sizes[i]);
+			longest = std::max(longest, Host.sizes[i]);
+		}
+		if (!Size && shortest != longest)
+			refuse("buffers differ in size, from " + std::to_string(shortest) + " to " +
+			       std::to_string(longest) + " bytes");
+		if (Size && *Size > std::min(shortest, longest))
+			refuse("a buffer has " + std::to_string(std::min(shortest, longest)) +
+			       " bytes, not " + std::to_string(*Size));
+		return Size ? *Size : shortest;
 	}
 
 	static void refuse(const std::string &Cause)
 	{
 		throw DpuError(DPU_ERR_INVALID_MEMORY_TRANSFER, Cause);
-	}
-
-	void keepUntilDone(const std::shared_ptr<void> &Resource)
-	{
-		if (queued && Resource)
-			allocation->call(
-				cSet, [Resource](unsigned) {}, DPU_CALLBACK_ASYNC);
 	}
 
 	void transfer(dpu_xfer_t Direction, Place At, unsigned Offset, const Buffers &Host,
@@ -264,6 +261,7 @@ private:
 		dpu_xfer_flags_t flags = queued ? DPU_XFER_ASYNC : DPU_XFER_DEFAULT;
 		size_t length = lengthOf(Host, Size);
 		void *const *data = Host.pointers.data();
+		Keep keep(*allocation, queued ? Host.owned : nullptr);
 
 		if (Host.each)
 			allocation->check(dpu_shim_transfer(cSet, Direction, At.name, At.symbol,
@@ -274,7 +272,6 @@ private:
 		else
 			allocation->check(dpu_broadcast_to_symbol(cSet, At.symbol, Offset, *data,
 								  length, flags));
-		keepUntilDone(Host.owned);
 	}
 
 	struct BlockSource {
@@ -303,13 +300,13 @@ private:
 		// With no size, the library passes the argument on instead of copying its bytes.
 		get_block_t wrapped = { getBlock, source.get(), 0 };
 		get_block_t *blocks = Host.raw ? Host.raw : &wrapped;
+		Keep keep(*allocation, queued ? source : nullptr);
 
 		allocation->check(At.name ? dpu_push_sg_xfer(cSet, Direction, At.name, Offset, Size,
 							     blocks, flags) :
 					    dpu_push_sg_xfer_symbol(cSet, Direction, At.symbol,
 								    Offset, Size, blocks, flags),
 				  !queued);
-		keepUntilDone(source);
 	}
 
 	bool queued;

@@ -21,7 +21,7 @@
 
 static JavaVM *vm;
 static jclass native_class;
-static jmethodID dispatch_method, add_symbol_method;
+static jmethodID dispatch_method, release_method, add_symbol_method;
 static pthread_key_t attachment;
 
 static void detach(void *env __attribute__((unused)))
@@ -44,6 +44,9 @@ JNIEXPORT jint JNICALL JNI_OnLoad(JavaVM *loader, void *reserved __attribute__((
 	native_class = (*env)->NewGlobalRef(env, class);
 	dispatch_method = (*env)->GetStaticMethodID(env, class, "dispatch", "(JI)Z");
 	if (!native_class || !dispatch_method)
+		return JNI_ERR;
+	release_method = (*env)->GetStaticMethodID(env, class, "release", "(J)V");
+	if (!release_method)
 		return JNI_ERR;
 	add_symbol_method = (*env)->GetStaticMethodID(env, class, "addSymbol",
 						      "(Lcom/upmem/dpu/DpuProgramInfo;[BII)V");
@@ -265,23 +268,53 @@ NATIVE(jint, transfer, jbyteArray dpus, jboolean to_dpu, jbyteArray name, jint a
 }
 
 /* The library's threads stay attached until they end, and never keep the VM from exiting. */
-static dpu_error_t dispatch(struct dpu_set_t set __attribute__((unused)), uint32_t index, void *key)
+static JNIEnv *attach(void)
 {
-	jboolean returned;
 	JNIEnv *env;
 
 	if ((*vm)->GetEnv(vm, (void **)&env, JNI_VERSION_1_8)) {
 		if ((*vm)->AttachCurrentThreadAsDaemon(vm, (void **)&env, NULL))
-			return DPU_ERR_SYSTEM;
+			return NULL;
 		pthread_setspecific(attachment, env);
 	}
+	return env;
+}
+
+static bool has_thrown(JNIEnv *env)
+{
+	if (!(*env)->ExceptionCheck(env))
+		return false;
+	(*env)->ExceptionDescribe(env);
+	return true;
+}
+
+static dpu_error_t dispatch(struct dpu_set_t set __attribute__((unused)), uint32_t index, void *key)
+{
+	JNIEnv *env = attach();
+	jboolean returned;
+
+	if (!env)
+		return DPU_ERR_SYSTEM;
 	returned = (*env)->CallStaticBooleanMethod(env, native_class, dispatch_method, (jlong)key,
 						   (jint)index);
-	if ((*env)->ExceptionCheck(env)) {
-		(*env)->ExceptionDescribe(env);
+	if (has_thrown(env))
 		return DPU_ERR_SYSTEM;
-	}
 	return returned ? DPU_OK : DPU_ERR_INTERNAL;
+}
+
+static void release(void *key)
+{
+	JNIEnv *env = attach();
+
+	if (env) {
+		(*env)->CallStaticVoidMethod(env, native_class, release_method, (jlong)key);
+		has_thrown(env);
+	}
+}
+
+NATIVE(jint, setRelease, jlong key)
+{
+	return dpu_shim_set_release(key ? release : NULL, (void *)key);
 }
 
 NATIVE(jint, callback, jbyteArray set, jlong key, jboolean blocking, jboolean single_call)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_uint8, c_uint16, c_uint32, c_void_p
 from typing import Any
 
+FIRST_V1B_CHIP_ID = 0x40
 ERR_INTERNAL = 1
 ERR_LOG_CONTEXT_MISSING = 31
 ASYNCHRONOUS, SYNCHRONOUS = 0, 1
@@ -102,6 +103,7 @@ class Context(ctypes.Structure):
 
 
 Callback = ctypes.CFUNCTYPE(c_int, Set, c_uint32, c_void_p)
+Done = ctypes.CFUNCTYPE(None, c_void_p)
 
 try:
     lib = ctypes.CDLL("libdpu-shim.so.0")
@@ -130,6 +132,11 @@ _declare(lib.dpu_callback, Set, Callback, c_void_p, c_int)
 _declare(lib.dpu_broadcast_to, Set, c_char_p, c_uint32, c_void_p, c_size_t, c_int)
 _declare(lib.dpu_broadcast_to_symbol, Set, Symbol, c_uint32, c_void_p, c_size_t, c_int)
 _declare(lib.dpu_shim_transfer, Set, c_int, c_char_p, Symbol, c_uint32, c_size_t, c_void_p, c_int)
+_declare(lib.dpu_shim_set_release, Done, c_void_p)
+_declare(lib.dpu_shim_cancel, Set)
+_declare(lib.dpu_rank_from_set, Set, result=c_void_p)
+# A description starts with the chip's id.
+_declare(lib.dpu_get_description, c_void_p, result=POINTER(c_uint32))
 _declare(lib.dpu_log_read, Set, c_void_p)
 _declare(lib.dpu_checkpoint_save, Set, c_int, POINTER(Context))
 _declare(lib.dpu_checkpoint_restore, Set, c_int, POINTER(Context))
@@ -162,7 +169,7 @@ def check(code: int) -> None:
 
 def text(value: Any, what: str) -> bytes:
     """A C string, which would silently end at a NUL."""
-    if not isinstance(value, (str, os.PathLike)):
+    if not isinstance(value, (str, bytes, os.PathLike)):
         raise DpuError(f"{what} must be a string, not {type(value).__name__}")
     encoded = os.fsencode(value)
     if b"\0" in encoded:
@@ -183,6 +190,11 @@ def members(whole: Set, kind: str) -> Iterator[Set]:
     while iterator.has_next:
         yield Set.from_buffer_copy(iterator.next)
         getattr(lib, f"dpu_set_{kind}_iterator_next")(iterator)
+
+
+def chip_of(rank: Set) -> str:
+    chip_id = lib.dpu_get_description(lib.dpu_rank_from_set(rank))[0]
+    return "v1B" if chip_id >= FIRST_V1B_CHIP_ID else "v1A"
 
 
 def read_log(dpu: Set) -> bytes:

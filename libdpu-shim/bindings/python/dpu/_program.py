@@ -13,8 +13,10 @@ from . import _native
 class DpuSymbol:
     """A named range of DPU memory. `c_symbol` is its address, as executables give it, and size."""
 
-    def __init__(self, name: str, c_symbol: tuple[int, int]) -> None:
+    def __init__(self, name: str, c_symbol: tuple[int, int] | _native.Symbol) -> None:
         self.name = name
+        if isinstance(c_symbol, _native.Symbol):
+            c_symbol = (c_symbol.address, c_symbol.size)
         self.c_symbol = _native.Symbol(
             _native.u32(c_symbol[0], "address"), _native.u32(c_symbol[1], "size")
         )
@@ -29,22 +31,22 @@ class DpuSymbol:
 
 
 class DpuProgram:
-    """The symbols that the host can see. They stay valid when the program is replaced."""
+    """`symbols` has those that the host can see. They stay valid when the program is replaced."""
 
     def __init__(self, c_program: _native.Program) -> None:
         table = c_program.symbols.contents
-        self._symbols: dict[str, DpuSymbol] = {}
+        self.symbols: dict[str, DpuSymbol] = {}
         for entry in table.map[: table.nr_symbols]:
             name = os.fsdecode(entry.name)
-            self._symbols.setdefault(name, DpuSymbol(name, (entry.value, entry.size)))
+            self.symbols.setdefault(name, DpuSymbol(name, (entry.value, entry.size)))
 
     def get_symbol(self, symbol: str) -> DpuSymbol | None:
         """The symbol of that name, if there is one."""
-        return self._symbols.get(symbol)
+        return self.symbols.get(symbol)
 
     def fetch_all_symbols(self) -> dict[str, DpuSymbol]:
         """Every symbol, by name."""
-        return dict(self._symbols)
+        return dict(self.symbols)
 
 
 def _one_or_all(items: Sequence[Any]) -> Any:

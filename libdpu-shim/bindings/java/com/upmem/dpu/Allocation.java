@@ -4,11 +4,11 @@ package com.upmem.dpu;
 import java.io.PrintStream;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongToIntFunction;
 
-/** What the sets of one allocation share: its end, and its queued callbacks. */
+/** What the sets of one allocation share: its end, and what its queued jobs need. */
 final class Allocation {
     interface Action {
         void run() throws DpuException;
@@ -18,8 +18,8 @@ final class Allocation {
         void call(int index) throws DpuException;
     }
 
-    /** The cleanup runs after the last call, or at the end of the allocation. */
-    private record Pending(Allocation owner, Body body, AtomicInteger callsLeft, Runnable cleanup) {}
+    /** The cleanup runs when the jobs have ended or been discarded. */
+    private record Pending(Allocation owner, Body body, Runnable cleanup) {}
 
     private static final Map<Long, Pending> PENDING = new ConcurrentHashMap<>();
     private static final AtomicLong KEYS = new AtomicLong();
@@ -28,12 +28,14 @@ final class Allocation {
     final byte[] set;
     final PrintStream logStream;
     private final AtomicReference<Throwable> failure = new AtomicReference<>();
+    private final Reclaimer reclaimer;
     private int nrUses;
     private boolean closing;
 
     Allocation(byte[] set, PrintStream logStream) {
         this.set = set;
         this.logStream = logStream;
+        reclaimer = new Reclaimer(this, closing(set, failure));
     }
 
     private boolean inCallback() {
@@ -86,37 +88,66 @@ final class Allocation {
         if (!shutUsersOut()) {
             return;
         }
-        int error = Native.free(set);
-        PENDING.forEach((key, pending) -> {
-            if (pending.owner() == this) {
-                PENDING.remove(key).cleanup().run();
-            }
-        });
-        checkWait(error);
+        reclaimer.freeNow();
     }
 
-    /** Throws what a callback threw if this call failed, else the call's own error. */
-    void check(int error) throws DpuException {
-        if (error != 0) {
-            checkWait(error);
-        }
+    /** Static, so that the action does not keep the allocation reachable. */
+    private static Action closing(byte[] set, AtomicReference<Throwable> failure) {
+        return () -> check(Native.free(set), true, failure);
     }
 
-    /** The same after a wait, which also reports callbacks that the queue did not wait for. */
-    void checkWait(int error) throws DpuException {
-        Throwable thrown = inCallback() ? null : failure.getAndSet(null);
+    /**
+     * Throws the call's error. What a callback threw takes the place of an error that it may have
+     * caused, and of success after a wait.
+     */
+    private static void check(int error, boolean waited, AtomicReference<Throwable> failure)
+        throws DpuException {
+        boolean caused = (error & Native.CODE_MASK) == Native.INTERNAL;
+        Throwable thrown = caused || (waited && error == 0) ? failure.getAndSet(null) : null;
         if (thrown != null) {
             throw new DpuException("a callback threw " + thrown, thrown);
         }
         Native.check(error);
     }
 
-    void call(DpuSetBase on, Body body, Runnable cleanup, boolean blocking, boolean singleCall)
-        throws DpuException {
+    private void check(int error, boolean waited) throws DpuException {
+        if (inCallback()) {
+            Native.check(error);
+        } else {
+            check(error, waited, failure);
+        }
+    }
+
+    void check(int error) throws DpuException {
+        check(error, false);
+    }
+
+    void checkWait(int error) throws DpuException {
+        check(error, true);
+    }
+
+    /**
+     * Queues jobs.
+     *
+     * @param jobs makes the native calls, given the key with which a callback runs {@code body}
+     * @param cleanup runs once, as soon as none of those jobs is left
+     */
+    void queue(LongToIntFunction jobs, Body body, Runnable cleanup) throws DpuException {
         long key = KEYS.incrementAndGet();
-        var calls = new AtomicInteger(singleCall ? 1 : on.ranks().size());
-        PENDING.put(key, new Pending(this, body, calls, cleanup));
-        check(Native.callback(on.set, key, blocking, singleCall));
+        PENDING.put(key, new Pending(this, body, cleanup));
+        int error = Native.setRelease(key);
+        if (error != 0) {
+            release(key);
+        }
+        try {
+            check(error != 0 ? error : jobs.applyAsInt(key));
+        } finally {
+            Native.setRelease(0);
+        }
+    }
+
+    static void release(long key) {
+        PENDING.remove(key).cleanup().run();
     }
 
     /** Runs on a thread of the library, where an exception must not escape. */
@@ -132,9 +163,6 @@ final class Allocation {
             return false;
         } finally {
             CALLED_BACK.set(outer);
-            if (pending.callsLeft().decrementAndGet() == 0) {
-                PENDING.remove(key).cleanup().run();
-            }
         }
     }
 }

@@ -72,7 +72,8 @@ public final class DpuSetAsync {
         Native.notNull(callback, "the callback");
         Allocation.Body body =
             index -> callback.call(singleCall ? set : set.calledBackWith(index), index);
-        allocation.use(() -> allocation.call(set, body, () -> {}, blocking, singleCall));
+        allocation.use(() -> allocation.queue(
+            key -> Native.callback(set.set, key, blocking, singleCall), body, () -> {}));
     }
 
     /** Queues a blocking callback for each rank. */

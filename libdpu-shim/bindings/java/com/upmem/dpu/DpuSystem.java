@@ -41,7 +41,12 @@ public final class DpuSystem extends DpuSetBase implements DpuSet, AutoCloseable
             throw new DpuException("cannot allocate " + count + (ranks ? " ranks" : " DPUs"));
         }
         byte[] set = new byte[Native.SET_SIZE];
-        Native.check(Native.allocate(ranks, count, profileBytes(profile), set));
+        byte[] keys = profileBytes(profile);
+        int error = Native.allocate(ranks, count, keys, set);
+        if (error == Native.ALLOCATION && Reclaimer.freeDropped()) {
+            error = Native.allocate(ranks, count, keys, set);
+        }
+        Native.check(error);
         return new DpuSystem(new Allocation(set, logStream));
     }
 
@@ -103,7 +108,10 @@ public final class DpuSystem extends DpuSetBase implements DpuSet, AutoCloseable
         return ranks;
     }
 
-    /** Waits for queued work and frees the DPUs. Doing it again is harmless. */
+    /**
+     * Waits for queued work, frees the DPUs, and throws a failure that no call has thrown. Doing it
+     * again is harmless.
+     */
     public void free() throws DpuException {
         allocation.close();
     }

@@ -12,6 +12,10 @@ final class Native {
     static final int DESCRIPTION_LENGTH = 11;
     /** Room for 256 atomic bits and 24 threads of 24 registers. */
     static final int CONTEXT_LENGTH = 1024;
+    static final int INTERNAL = 1;
+    static final int ALLOCATION = 4;
+    /** The rest of an error says which kind of queued job had it. */
+    static final int CODE_MASK = 0xffff;
     static final int LOG_CONTEXT_MISSING = 31;
 
     static {
@@ -61,6 +65,11 @@ final class Native {
     }
 
     /** Called from C. */
+    private static void release(long key) {
+        Allocation.release(key);
+    }
+
+    /** Called from C. */
     private static void addSymbol(DpuProgramInfo program, byte[] name, int address, int size) {
         program.add(new DpuSymbol(address, size, text(name)));
     }
@@ -101,6 +110,9 @@ final class Native {
 
     static native int transfer(byte[] set, boolean toDpu, byte[] name, int address, int size,
         long memory, int stride, int length, boolean queued);
+
+    /** Has the jobs that this thread queues next release this key. A key of 0 ends that. */
+    static native int setRelease(long key);
 
     static native int callback(byte[] set, long key, boolean blocking, boolean singleCall);
 

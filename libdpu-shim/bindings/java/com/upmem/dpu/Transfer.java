@@ -61,18 +61,27 @@ final class Transfer {
     private void run(Place place, boolean queued) throws DpuException {
         set.allocation.use(() -> {
             stage();
-            int error = Native.transfer(set.set, toDpu, place.name(), place.address(), place.size(),
-                memory, stride, length, queued);
-            if (queued && error == 0) {
-                set.allocation.call(set, this::deliverRank, this::release, true, false);
+            if (queued) {
+                set.allocation.queue(key -> queue(place, key), this::deliverRank, this::release);
                 return;
             }
-            if (error == 0) {
+            try {
+                set.allocation.check(start(place, false));
                 deliver(0, arrays.length);
+            } finally {
+                release();
             }
-            release();
-            set.allocation.check(error);
         });
+    }
+
+    private int start(Place place, boolean queued) {
+        return Native.transfer(set.set, toDpu, place.name(), place.address(), place.size(), memory,
+            stride, length, queued);
+    }
+
+    private int queue(Place place, long key) {
+        int error = start(place, true);
+        return error != 0 || toDpu ? error : Native.callback(set.set, key, true, false);
     }
 
     private long addressOf(int array) {
