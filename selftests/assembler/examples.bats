@@ -46,6 +46,6 @@ expect() {
 	awk '/^```/ { inside = $0 == "```asm"; next } inside' \
 		"$BATS_TEST_DIRNAME/../../docs/assembly.md" >count.s
 	dpu-as -o count.dpu count.s
-	run -0 dpu-run count.dpu
+	run -0 dpu-run --quiet count.dpu
 	[[ $output == *'4 tasklets'* ]]
 }

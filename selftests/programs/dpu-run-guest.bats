@@ -29,7 +29,7 @@ result() {
 @test "a fault is explained, in each mode" {
 	for mode in "${modes[@]}"; do
 		run result "$mode-fault"
-		[[ $output == *"tasklet 1: division by zero (fault 2) at divide+1, called from main+"* ]]
+		[[ $output == *"tasklet 1: division by zero (fault 2) at divide+1 (bugs.s:"*"), called from main+"* ]]
 		[[ $output == before*bugs.s:*"=> "*"r5  00abcdef"*"status 3" ]]
 	done
 }
@@ -41,8 +41,13 @@ result() {
 	done
 }
 
+@test "what main returned is read through the driver" {
+	run result returns
+	[[ $output == *"hidden = 6 "*"main returned -1 in tasklet 0, 42 in tasklets 1-3"*"status 0" ]]
+}
+
 @test "what needs the simulator says so, and then works there" {
-	for option in check stats trace; do
+	for option in break check stats trace; do
 		run result "$option"
 		[[ $output == *"--$option needs the simulator"*"backend=simulator"*"status 2" ]]
 	done

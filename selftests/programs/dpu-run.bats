@@ -10,6 +10,7 @@ setup() {
 	data=$programs/data.v1A.dpu
 	work=$programs/work.v1A.dpu
 	bugs=$programs/bugs.v1A.dpu
+	returns=$programs/returns.v1A.dpu
 	export UPMEM_PROFILE_BASE=backend=simulator
 	unset UPMEM_PROFILE UPMEM_VERBOSE
 	cd "$BATS_TEST_TMPDIR" || return
@@ -31,16 +32,106 @@ finds() {
 	done
 }
 
-@test "one DPU's log is all that is printed" {
-	run -0 dpu-run "$data"
+@test "one DPU's log is all that goes to standard output" {
+	run -0 --separate-stderr dpu-run "$data"
 	[ "$output" = "the sum is 10" ]
+}
+
+@test "what main returned is shown for each tasklet, and does not change the exit status" {
+	run -0 dpu-run --dpus 3 "$returns"
+	[ "$output" = "dpu-run: main returned 42" ]
+	run -0 dpu-run --set values=-1,0,0,7 "$programs/returns.v1B.dpu"
+	[ "$output" = "dpu-run: main returned -1 in tasklet 0, 0 in tasklets 1-2, 7 in tasklet 3" ]
+	run -0 dpu-run --set bug=6 "$bugs"
+	[ "$output" = "dpu-run: main returned 6 in tasklet 1" ]
+	run -0 dpu-run --quiet "$returns"
+	[ -z "$output" ]
+	run -3 dpu-run --set bug=1 "$bugs"
+	[[ $output != *"main returned"* ]]
+}
+
+@test "a main that stops its tasklet has returned nothing" {
+	printf '.include "runtime.inc"\n.text; .globl main; main: stop\n' >stops.s
+	dpu-as -I "$BATS_TEST_DIRNAME/../../examples/include" -o stops stops.s
+	run -0 dpu-run stops
+	[ "$output" = "dpu-run: main did not return" ]
+}
+
+@test "--set and --get reach variables that a host cannot see" {
+	run -0 dpu-run -q --set hidden=100 --get hidden "$returns"
+	[ "$output" = "hidden = 106 (0x6a)" ]
+	refuses 1 'no symbol "NR_TASKLETS"' --get NR_TASKLETS "$returns"
+}
+
+@test "of several variables with one name, the global one is meant" {
+	echo '.data; twice: .long 1; name: .long 2; .text; stop' >a.s
+	echo '.data; twice: .long 3; .globl name; name: .long 4' >b.s
+	dpu-as -o both a.s b.s
+	run -0 dpu-run --get name both
+	[ "$output" = "name = 4 (0x4)" ]
+	refuses 1 '2 local symbols "twice"' --get twice both
+}
+
+@test "--break shows the place and the registers at each call, and goes on" {
+	run -0 dpu-run -q --break add_up --get hidden "$returns"
+	[ "$(grep -c '^break: DPU 0.0.0, tasklet 0 at add_up+0$' <<<"$output")" = 3 ]
+	[[ ${lines[1]} == "    "*source/dma.c:10 ]]
+	[ "$(grep -oP 'r1  0*\K\d' <<<"$output" | xargs)" = "3 2 1" ]
+	[ "${lines[-1]}" = "hidden = 6 (0x6)" ]
+}
+
+@test "--break takes a line, an offset, and several places on several DPUs" {
+	line=$(grep -n 'id4, values' "$BATS_TEST_DIRNAME/dpu/returns.s" | cut -d: -f1)
+	for place in "returns.s:$line" " dpu/returns.s : $line " main+5 \
+		"$BATS_TEST_DIRNAME/../programs/dpu/returns.s:$line"; do
+		run -0 dpu-run -q --break "$place" "$returns"
+		[ "$(grep -oP 'tasklet \K\d(?= at main\+5$)' <<<"$output" | sort | xargs)" = "0 1 2 3" ]
+		[[ ${lines[1]} == *"returns.s:$line: 2: lw r0, id4, values" ]]
+	done
+	run -0 dpu-run -q --dpus 2 -b main -b add_up "$returns"
+	[ "$(grep -c ^break: <<<"$output")" = $((2 * (4 + 3))) ]
+}
+
+@test "--break counts a line once for each time that it is entered" {
+	# In turn: a line in two pieces, a file whose name ends another's, and a loop's body.
+	for expected in dma.c:10=3 a.c:10=3 dma.c:20=6; do
+		run -0 dpu-run -q --break "${expected%=*}" "$returns"
+		[ "$(grep -c ^break: <<<"$output")" = "${expected#*=}" ]
+	done
+	run -0 dpu-run -q --break a.c:10 "$returns"
+	[[ ${lines[0]} == *"at add_up+1" ]]
+}
+
+@test "--break refuses a place with no code, before the run" {
+	refuses 1 "no function 'values'" --break values "$returns"
+	refuses 1 "no function ''" --break '' "$returns"
+	refuses 1 "past the end of IRAM" --break main+4095 "$returns"
+	refuses 1 "no code comes from a file 'ma.c'" --break ma.c:10 "$returns"
+	refuses 1 "the next line that has some is 20" --break dma.c:11 "$returns"
+	refuses 1 "no code at line 22 or after it" --break dma.c:22 "$returns"
+	for place in dma.c: dma.c:0 dma.c:ten main+ main+-1; do
+		refuses 2 "--break needs a whole number" --break "$place" "$returns"
+	done
+}
+
+@test "a closed pipe ends a run that would never end" {
+	for option in --trace --break=runaway; do
+		run -141 timeout 60 bash -o pipefail -c \
+			"trap '' PIPE; dpu-run $option --set bug=2 '$bugs' | head -1 >/dev/null"
+	done
+}
+
+@test "--get appends to standard output, after the log" {
+	echo precious >log
+	dpu-run --set words=0x0a6b6f,0,0,0 --get sum:3=/dev/stdout "$data" >>log
+	printf 'precious\nthe sum is 682863\nok\n' | cmp - log
 }
 
 @test "several DPUs' logs have headings" {
 	run -0 dpu-run --dpus 70 "$data"
 	[ "$(grep -c '^=== DPU#0x[0-9a-f]* ===$' <<<"$output")" = 70 ]
 	[ "$(grep -c '^the sum is 10$' <<<"$output")" = 70 ]
-	run -0 dpu-run --dpus ALL --profile simRanks=2 "$data"
+	run -0 dpu-run -q --dpus ALL --profile simRanks=2 "$data"
 	[ "${#lines[@]}" = 256 ]
 }
 
@@ -56,7 +147,7 @@ finds() {
 }
 
 @test "--set and --get move numbers of each size, and spare the neighbours" {
-	run -0 dpu-run --set byte=-1 --set ' half = 0XBEEF ' --set wide=0x123456789a \
+	run -0 dpu-run -q --set byte=-1 --set ' half = 0XBEEF ' --set wide=0x123456789a \
 		--set words='10, 020,-5,' --get byte --get other --get half --get wide --get sum \
 		--get words "$data"
 	diff - <(echo "$output") <<-EOF
@@ -72,7 +163,7 @@ finds() {
 }
 
 @test "--set stores a real number as a float or a double" {
-	run -0 dpu-run --set words=1.5 --set wide=1.5 --get words:4 --get wide "$data"
+	run -0 dpu-run -q --set words=1.5 --set wide=1.5 --get words:4 --get wide "$data"
 	[[ $output == *"(0x3fc00000)"*"(0x3ff8000000000000)" ]]
 }
 
@@ -200,13 +291,13 @@ finds() {
 		refuses 2 "--timeout needs a number of seconds" --timeout "$seconds" "$data"
 	done
 	for move in sum sum= =1; do
-		refuses 2 "--set needs SYMBOL=VALUE" --set "$move" "$data"
+		refuses 2 "--set needs VARIABLE=VALUE" --set "$move" "$data"
 	done
 	for value in 256 -129 ten 1.5 --1 %n; do
 		refuses 2 "byte needs a number that fits in 8 bits, not '$value'" --set "byte=$value" "$data"
 	done
 	refuses 2 "too many values for the 16 bytes of words" --set words=1,2,3,4,5 "$data"
-	refuses 2 "--get needs SYMBOL" --get sum= "$data"
+	refuses 2 "--get needs VARIABLE" --get sum= "$data"
 	refuses 2 "give --profile once" -p simRanks=1 -p simCheck=true "$data"
 }
 

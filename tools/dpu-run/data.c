@@ -114,7 +114,7 @@ void prepare_move(const struct run *run, struct move *move)
 {
 	u32 largest = dpu_get_description(run->set.list.ranks[0])->hw.memories.mram_size;
 
-	check(dpu_get_symbol(run->program, move->name, &move->symbol));
+	move->symbol = find_variable(run->program, move->name);
 	if (!move->symbol.size || move->symbol.size > largest)
 		errx(EXIT_FAILURE, "%s is not a variable: its size is %u", move->name,
 		     move->symbol.size);

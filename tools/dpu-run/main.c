@@ -3,6 +3,7 @@
  * The DPUs are booted and polled here rather than launched through the queue, which would wait for
  * a runaway for ever, and report a fault before we could.
  */
+#include <poll.h>
 #include <signal.h>
 #include <time.h>
 #include <unistd.h>
@@ -92,8 +93,8 @@ static void refuse_on_hardware(bool wanted, const char *option)
 {
 	if (wanted)
 		errx(EXIT_USAGE,
-		     "%s needs the simulator, and these DPUs are hardware: add --profile backend=simulator",
-		     option);
+		     "%s needs the simulator, and these DPUs are hardware: put backend=simulator in %s",
+		     option, getenv("UPMEM_PROFILE") ? "UPMEM_PROFILE" : "--profile");
 }
 
 static double now(void)
@@ -121,6 +122,15 @@ static void note_signal(int number)
 	caught_signal = number;
 }
 
+/* A run that is watched through `head` may have no more to write, and so never get the signal. */
+static void end_if_reader_left(void)
+{
+	struct pollfd output = { .fd = STDOUT_FILENO };
+
+	if (poll(&output, 1, 0) > 0 && output.revents & POLLERR)
+		raise(SIGPIPE);
+}
+
 /* Returns false if the run was cut short. */
 static bool execute(const struct run *run, double timeout)
 {
@@ -137,6 +147,8 @@ static bool execute(const struct run *run, double timeout)
 	while (!all_done(run)) {
 		if (caught_signal || now() >= deadline)
 			return false;
+		if (run->tracing || run->nr_breakpoints)
+			end_if_reader_left();
 		usleep(pause);
 		pause = min_t(u32, pause + pause / 2, LONGEST_POLL_MICROSECONDS);
 	}
@@ -208,6 +220,8 @@ static int run_and_report(struct run *run, const struct options *options, bool s
 	if (simulated)
 		stop_watching(run);
 	status = judge(report, run, ended, options->timeout);
+	if (!options->quiet && (!status || status == EXIT_FINDING))
+		report_returns(report, run);
 	fclose(report);
 
 	if (!print_results(run, options, status) && !status)
@@ -231,6 +245,7 @@ int main(int argc, char **argv)
 		refuse_on_hardware(options.check, "--check");
 		refuse_on_hardware(options.stats, "--stats");
 		refuse_on_hardware(options.trace, "--trace");
+		refuse_on_hardware(options.nr_breaks, "--break");
 	}
 
 	check(dpu_load(run.set, options.path, &run.program));
@@ -243,5 +258,6 @@ int main(int argc, char **argv)
 	check(dpu_free(run.set));
 	free(run.executions);
 	free(options.moves);
+	free(options.breaks);
 	return status;
 }

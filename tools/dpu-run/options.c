@@ -9,19 +9,24 @@
 
 static const char usage[] =
 	"Usage: dpu-run [OPTION]... PROGRAM\n"
-	"Run a DPU executable with no host program, and print the log of each DPU.\n"
+	"Run a DPU executable with no host program. Print each DPU's log, and what main returned.\n"
 	"\n"
-	"  -n, --dpus N|all           on this many DPUs (default 1)\n"
-	"  -p, --profile KEY=VALUE,...  allocate them with this profile\n"
-	"  -s, --set SYMBOL=VALUE     store a number, or 32-bit numbers between commas\n"
-	"  -s, --set SYMBOL=@FILE     store the bytes of FILE\n"
-	"  -g, --get SYMBOL[:BYTES][=FILE]  after the run, print a symbol or save it\n"
-	"  -t, --timeout SECONDS      end a run that takes longer, and show its tasklets\n"
+	"  -n, --dpus N|all           run on this many DPUs (default 1)\n"
+	"  -p, --profile KEY=VALUE,...\n"
+	"                             allocate the DPUs with this profile\n"
+	"  -s, --set VARIABLE=VALUE   store a number, or a comma-separated list of 32-bit numbers\n"
+	"  -s, --set VARIABLE=@FILE   store the bytes of FILE\n"
+	"  -g, --get VARIABLE[:BYTES][=FILE]\n"
+	"                             after the run, print a global variable or save it in FILE\n"
+	"  -t, --timeout SECONDS      stop a run that takes longer, and show where its tasklets are\n"
+	"  -q, --quiet                do not print what main returned\n"
 	"  -h, --help                 show this text\n"
 	"      --version              show the version\n"
 	"On the simulator only:\n"
+	"  -b, --break FUNCTION|FILE:LINE\n"
+	"                             show a tasklet's registers each time that it gets there\n"
 	"      --check                look for silent bugs, as simCheck=true does\n"
-	"      --stats                count instructions, cycles, DMA and hot functions\n"
+	"      --stats                count instructions, cycles and DMA, and list the hot functions\n"
 	"      --trace                print each instruction as it runs\n"
 	"\n"
 	"Exit status: 0 success, 1 error, 2 bad usage, 3 fault, 4 silent bug, 124 timeout.\n";
@@ -77,8 +82,8 @@ static struct move parse_move(char *text, bool get)
 	}
 	move.name = trim(name);
 	if (!*move.name || (move.value ? !*move.value : !get))
-		errx(EXIT_USAGE, get ? "--get needs SYMBOL or SYMBOL=FILE" :
-				       "--set needs SYMBOL=VALUE or SYMBOL=@FILE");
+		errx(EXIT_USAGE, get ? "--get needs VARIABLE or VARIABLE=FILE" :
+				       "--set needs VARIABLE=VALUE or VARIABLE=@FILE");
 	if (!strcmp(move.name, "DPU_MRAM_HEAP_POINTER_NAME"))
 		move.name = DPU_MRAM_HEAP_POINTER_NAME;
 	return move;
@@ -102,6 +107,12 @@ static void take_option(int option, struct options *options)
 		break;
 	case 't':
 		options->timeout = parse_seconds(optarg);
+		break;
+	case 'q':
+		options->quiet = true;
+		break;
+	case 'b':
+		options->breaks[options->nr_breaks++] = optarg;
 		break;
 	case 'C':
 		options->check = true;
@@ -129,6 +140,8 @@ void parse_options(int argc, char **argv, struct options *options)
 		{ "set", required_argument, NULL, 's' },
 		{ "get", required_argument, NULL, 'g' },
 		{ "timeout", required_argument, NULL, 't' },
+		{ "quiet", no_argument, NULL, 'q' },
+		{ "break", required_argument, NULL, 'b' },
 		{ "check", no_argument, NULL, 'C' },
 		{ "stats", no_argument, NULL, 'S' },
 		{ "trace", no_argument, NULL, 'T' },
@@ -143,8 +156,9 @@ void parse_options(int argc, char **argv, struct options *options)
 		.nr_dpus = 1,
 		.timeout = INFINITY,
 		.moves = allocate(argc, sizeof(*options->moves)),
+		.breaks = allocate(argc, sizeof(*options->breaks)),
 	};
-	while ((option = getopt_long(argc, argv, "n:p:s:g:t:h", known, NULL)) != -1)
+	while ((option = getopt_long(argc, argv, "n:p:s:g:t:qb:h", known, NULL)) != -1)
 		take_option(option, options);
 	if (optind + 1 != argc)
 		errx(EXIT_USAGE, "give exactly one DPU executable; see dpu-run --help");

@@ -49,7 +49,7 @@ static void print_code(FILE *stream, const struct run *run, struct dpu_t *dpu, u
 	}
 }
 
-static void print_registers(FILE *stream, const struct dpu_inspect_tasklet *tasklet)
+void print_registers(FILE *stream, const struct dpu_inspect_tasklet *tasklet)
 {
 	for (unsigned int i = 0; i < DPU_INSPECT_NR_REGISTERS; i++)
 		fprintf(stream, "%sr%-2u %08x%s", i % REGISTERS_PER_LINE ? "  " : "    ", i,

@@ -42,8 +42,24 @@ struct options {
 	bool check;
 	bool stats;
 	bool trace;
+	bool quiet;
 	struct move *moves;
 	size_t nr_moves;
+	char **breaks;
+	size_t nr_breaks;
+};
+
+/* Both are by pc. A tasklet hits it by coming to one of @entries from a pc that is not @inside. */
+struct breakpoint {
+	bool entries[DPU_INSPECT_MAX_INSTRUCTIONS];
+	bool inside[DPU_INSPECT_MAX_INSTRUCTIONS];
+};
+
+/* What the callbacks keep for one DPU. @started is a mask of the tasklets that have a @last_pc. */
+struct watcher {
+	struct run *run;
+	u32 started;
+	u16 last_pc[DPU_INSPECT_MAX_TASKLETS];
 };
 
 /**
@@ -54,6 +70,10 @@ struct options {
  * @executions: with --stats, for each DPU, how often each instruction ran
  * @counts: totals, but the cycles of the slowest DPU
  * @nr_findings: of simCheck
+ * @tracing: --trace was given
+ * @breakpoints: one for each --break
+ * @nr_breakpoints: their number
+ * @watchers: one for each DPU
  */
 struct run {
 	struct dpu_set_t set;
@@ -62,6 +82,10 @@ struct run {
 	u64 (*executions)[DPU_INSPECT_MAX_INSTRUCTIONS];
 	struct dpu_inspect_counts counts;
 	u32 nr_findings;
+	bool tracing;
+	struct breakpoint *breakpoints;
+	size_t nr_breakpoints;
+	struct watcher *watchers;
 };
 
 /* options.c */
@@ -71,6 +95,18 @@ char *trim(char *text);
 /* main.c: both end the process on failure. */
 void check(dpu_error_t error);
 void *allocate(size_t count, size_t size);
+
+/* symbols.c */
+/* Too large for IRAM if @address is in another memory. */
+u32 pc_of(u32 address);
+/* Among the code, the variables in MRAM, and those declared __host. */
+bool find_visible_symbol(const struct dpu_program_t *program, const char *name,
+			 struct dpu_symbol_t *symbol);
+/* Among all symbols. Ends the process on failure. */
+struct dpu_symbol_t find_variable(const struct dpu_program_t *program, const char *name);
+
+/* break.c: ends the process on failure. */
+void find_breakpoint(const struct run *run, char *place, struct breakpoint *breakpoint);
 
 /* data.c */
 void prepare_move(const struct run *run, struct move *move);
@@ -88,9 +124,13 @@ void print_source(FILE *stream, const struct dpu_program_t *program, u32 pc);
 #define DPU_NAME_SIZE 24
 const char *dpu_name(struct dpu_t *dpu, char name[DPU_NAME_SIZE]);
 void print_instruction(FILE *stream, const struct dpu_program_t *program, u32 pc, u64 instruction);
+void print_registers(FILE *stream, const struct dpu_inspect_tasklet *tasklet);
 /* Each returns how many DPUs it concerns. */
 u32 report_faults(FILE *stream, struct run *run);
 u32 report_running(FILE *stream, struct run *run);
+
+/* returns.c: once every DPU has ended. */
+void report_returns(FILE *stream, struct run *run);
 
 /* watch.c: what needs the simulator. */
 void start_watching(struct run *run, const struct options *options);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Traces, statistics and findings. The callbacks come from several threads at once. */
+/* Traces, breakpoints, statistics and findings. The callbacks come from several threads at once. */
 #include <inttypes.h>
 #include <pthread.h>
 
@@ -28,19 +28,61 @@ static void print_operands(const struct dpu_inspect_tasklet *state)
 	}
 }
 
-static void trace(struct dpu_t *dpu, u32 tasklet, const struct dpu_inspect_tasklet *state,
-		  void *context)
+static void print_trace(const struct run *run, struct dpu_t *dpu, u32 tasklet,
+			const struct dpu_inspect_tasklet *state)
 {
-	const struct run *run = context;
 	char name[DPU_NAME_SIZE];
 
-	flockfile(stdout);
 	if (run->nr_dpus > 1)
 		printf("%s ", dpu_name(dpu, name));
 	printf("t%-2u ", tasklet);
 	print_instruction(stdout, run->program, state->pc, state->instruction);
 	print_operands(state);
 	putchar('\n');
+}
+
+static void print_break(const struct run *run, struct dpu_t *dpu, u32 tasklet,
+			const struct dpu_inspect_tasklet *state)
+{
+	char name[DPU_NAME_SIZE];
+	u32 offset;
+	const char *function = dpu_inspect_function(run->program, state->pc, &offset);
+
+	printf("break: %s, tasklet %u at %.128s+%u\n", dpu_name(dpu, name), tasklet, function,
+	       offset);
+	print_source(stdout, run->program, state->pc);
+	print_registers(stdout, state);
+	/* The run may be one that never ends. */
+	fflush(stdout);
+}
+
+static bool hits_breakpoint(struct watcher *watcher, u32 tasklet, u32 pc)
+{
+	const struct run *run = watcher->run;
+	bool started = watcher->started & BIT(tasklet), hit = false;
+
+	for (size_t i = 0; i < run->nr_breakpoints; i++)
+		hit |= run->breakpoints[i].entries[pc] &&
+		       !(started && run->breakpoints[i].inside[watcher->last_pc[tasklet]]);
+	watcher->started |= BIT(tasklet);
+	watcher->last_pc[tasklet] = pc;
+	return hit;
+}
+
+static void before_instruction(struct dpu_t *dpu, u32 tasklet,
+			       const struct dpu_inspect_tasklet *state, void *context)
+{
+	struct watcher *watcher = context;
+	const struct run *run = watcher->run;
+	bool hit = hits_breakpoint(watcher, tasklet, state->pc);
+
+	if (!hit && !run->tracing)
+		return;
+	flockfile(stdout);
+	if (hit)
+		print_break(run, dpu, tasklet, state);
+	if (run->tracing)
+		print_trace(run, dpu, tasklet, state);
 	funlockfile(stdout);
 }
 
@@ -48,7 +90,8 @@ static void report_finding(struct dpu_t *dpu __attribute__((unused)),
 			   const struct dpu_inspect_finding *finding, void *context)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	struct run *run = context;
+	const struct watcher *watcher = context;
+	struct run *run = watcher->run;
 
 	pthread_mutex_lock(&lock);
 	run->nr_findings++;
@@ -63,16 +106,23 @@ void start_watching(struct run *run, const struct options *options)
 {
 	struct dpu_inspect_watch watch = {
 		.size = sizeof(watch),
-		.trace = options->trace ? trace : NULL,
+		.trace = options->trace || options->nr_breaks ? before_instruction : NULL,
 		.finding = report_finding,
-		.context = run,
 	};
 	struct dpu_set_t dpu;
 	u32 index;
 
+	run->tracing = options->trace;
+	run->nr_breakpoints = options->nr_breaks;
+	run->breakpoints = allocate(run->nr_breakpoints, sizeof(*run->breakpoints));
+	for (size_t i = 0; i < run->nr_breakpoints; i++)
+		find_breakpoint(run, options->breaks[i], &run->breakpoints[i]);
+	run->watchers = allocate(run->nr_dpus, sizeof(*run->watchers));
 	if (options->stats)
 		run->executions = allocate(run->nr_dpus, sizeof(*run->executions));
 	DPU_FOREACH(run->set, dpu, index) {
+		run->watchers[index].run = run;
+		watch.context = &run->watchers[index];
 		watch.executions = options->stats ? run->executions[index] : NULL;
 		check(dpu_inspect_set_watch(dpu, &watch));
 	}
@@ -94,6 +144,8 @@ void stop_watching(struct run *run)
 		run->counts.mram_writes += counts.mram_writes;
 		run->counts.mram_write_bytes += counts.mram_write_bytes;
 	}
+	free(run->watchers);
+	free(run->breakpoints);
 }
 
 static int hottest_first(const void *left, const void *right)

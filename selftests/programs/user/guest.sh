@@ -20,5 +20,7 @@ done
 for option in check stats trace; do
 	try "$option" "--$option" data.v1A.dpu
 done
+try break --break main data.v1A.dpu
+try returns --dpus 2 --set values=-1 --get hidden returns.v1A.dpu
 try simulated --profile backend=simulator --check --set bug=3 bugs.v1A.dpu
 try chip data.v1B.dpu
