@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The limits of the integer types. DPU programs expect those of stdint.h here too. */
+/* The limits of the integer types. */
 #ifndef __DPU_LIMITS_H
 #define __DPU_LIMITS_H
 

@@ -6,6 +6,9 @@
 #ifndef __DPU_STDINT_H
 #define __DPU_STDINT_H
 
+/* DPU programs expect either of these two headers to bring the other. */
+#include <limits.h>
+
 typedef signed char int8_t, int_least8_t, int_fast8_t;
 typedef short int16_t, int_least16_t;
 typedef int int32_t, int_least32_t, int_fast16_t, int_fast32_t, intptr_t;
