@@ -223,3 +223,8 @@ dpu_error_t dpu_thaw(struct dpu_t *dpu, const struct dpu_snapshot *snapshot)
 {
 	return dpu_rank_check(dpu->rank, thaw(dpu, snapshot), "resuming the tasklets of a DPU");
 }
+
+dpu_error_t dpu_thaw_and_poll(struct dpu_t *dpu, const struct dpu_snapshot *snapshot)
+{
+	return dpu_thaw(dpu, snapshot) ?: dpu_rank_poll(dpu->rank);
+}

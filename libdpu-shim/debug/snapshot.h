@@ -28,6 +28,8 @@ struct dpu_snapshot {
 dpu_error_t dpu_freeze(struct dpu_t *dpu, struct dpu_snapshot *snapshot);
 /* Gives a frozen DPU back its running threads, and its fault if it had one. */
 dpu_error_t dpu_thaw(struct dpu_t *dpu, const struct dpu_snapshot *snapshot);
+/* The same, and then the rank learns whether the DPU runs. */
+dpu_error_t dpu_thaw_and_poll(struct dpu_t *dpu, const struct dpu_snapshot *snapshot);
 
 /* Registers, flags and locks, of a frozen DPU. Both also set its pcs to those of @snapshot. */
 dpu_error_t dpu_read_registers(struct dpu_t *dpu, struct dpu_snapshot *snapshot);
@@ -42,5 +44,31 @@ dpu_error_t dpu_diagnose(struct dpu_t *dpu, const struct dpu_snapshot *snapshot,
 
 void dpu_export_thread(const struct dpu_thread_state *thread, u64 instruction,
 		       struct dpu_inspect_tasklet *tasklet);
+
+/* Allocates the arrays for the tasklets of @chip, and for the memories in @flags. */
+dpu_error_t dpu_context_create(struct dpu_context_t *context, const struct dpu_chip *chip,
+			       unsigned int flags);
+
+/* "Registers" include the flags and the locks; from a context, the pcs too. */
+void dpu_pcs_to_context(const struct dpu_chip *chip, const struct dpu_snapshot *snapshot,
+			struct dpu_context_t *context);
+void dpu_registers_to_context(const struct dpu_chip *chip, const struct dpu_snapshot *snapshot,
+			      struct dpu_context_t *context);
+void dpu_registers_from_context(const struct dpu_chip *chip, const struct dpu_context_t *context,
+				struct dpu_snapshot *snapshot);
+void dpu_turns_from_context(const struct dpu_chip *chip, const struct dpu_context_t *context,
+			    struct dpu_snapshot *snapshot);
+struct dpu_faults dpu_faults_of_context(const struct dpu_context_t *context);
+
+/*
+ * Fills the pcs, turns and faults of @context, from a snapshot that has its registers. Then changes
+ * @snapshot so that the DPU stays stopped when it is thawed: in fault if it was, and else idle.
+ */
+dpu_error_t dpu_stop_into_context(struct dpu_t *dpu, struct dpu_snapshot *snapshot,
+				  struct dpu_context_t *context);
+
+/* Every pc is within IRAM; each running thread has a turn of its own. */
+bool dpu_context_pcs_are_sound(const struct dpu_chip *chip, const struct dpu_context_t *context);
+bool dpu_context_turns_are_sound(const struct dpu_chip *chip, const struct dpu_context_t *context);
 
 #endif

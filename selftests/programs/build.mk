@@ -4,7 +4,7 @@ programs_sources = $(LIBRARY_FIXTURE) $(LIBDPU_AS) $(patsubst %,selftests/progra
 $(BUILD)/obj/selftests/programs/%.o: private OWN_CPPFLAGS += $(LIBDPU_CPPFLAGS)
 
 # The first also runs on v1B and in the guest, with the library's own conformance tests.
-$(eval $(call unit_test,programs/conformance,$(call programs_sources,checkpoints counters faults \
+$(eval $(call unit_test,programs/conformance,$(call programs_sources,checkpoints counters debug faults \
 	fifos inspect loading logs),$(LIBDPU_LIBS) -lelf))
 $(eval $(call unit_test,programs/inputs,$(call programs_sources,formats mutation), \
 	$(LIBDPU_LIBS) -lelf))
