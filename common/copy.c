@@ -129,6 +129,19 @@ static void invalidate(const struct dpu_window *window, u8 members, u32 address,
 	dpu_fence();
 }
 
+/* Otherwise each group of a short read would wait for its own lines, one miss after another. */
+static void fetch_short(const struct dpu_window *window, u8 members, u32 address, u32 size)
+{
+	unsigned int member;
+
+	dpu_for_each_bit(member, size <= DPU_LINE_SIZE ? members : 0) {
+		const u8 *lines = window->base + dpu_window_offset(member, address);
+
+		for (u32 done = 0; done < size; done += DPU_MRAM_ALIGN)
+			dpu_prefetch(lines + DPU_SPAN(done));
+	}
+}
+
 #define for_each_lane(group, i, ci)                       \
 	for (unsigned int i = 0; i < (group)->count; i++) \
 		for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++)
@@ -331,15 +344,32 @@ static bool aim_strip(struct dpu_strip *strip, const struct dpu_transfer *transf
 	return true;
 }
 
+static void aim_at_buffers(struct dpu_strip *strip, const struct dpu_transfer *transfer,
+			   unsigned int member, u32 done)
+{
+	void *const *buffers = transfer->buffers + member;
+	u64 dpus = transfer->dpus >> member;
+
+#pragma GCC unroll 8
+	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
+		unsigned int dpu = dpu_number(ci, 0);
+
+		strip->host[ci] = dpus >> dpu & 1 ? (u8 *)buffers[dpu] + done : NULL;
+	}
+}
+
+/* @done bytes of the transfer lie before @address. */
 static void move_group(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
-		       u32 address, u32 size)
+		       u32 address, u32 size, u32 done)
 {
 	enum dpu_move move = transfer->to_mram ? DPU_MOVE_WRITE : DPU_MOVE_READ;
 	struct dpu_strip strips[GROUP_SIZE];
 	unsigned int count = 0, member, dpu;
 
 	dpu_for_each_bit(member, members) {
-		if (!aim_strip(&strips[count], transfer, member, size)) {
+		if (transfer->buffers) {
+			aim_at_buffers(&strips[count], transfer, member, done);
+		} else if (!aim_strip(&strips[count], transfer, member, size)) {
 			walk_lists(window, transfer, members, address, size);
 			if (must_flush(window, transfer))
 				flush_lines(window, members, address, size);
@@ -350,7 +380,7 @@ static void move_group(const struct dpu_window *window, struct dpu_transfer *tra
 	if (must_flush(window, transfer))
 		move = DPU_MOVE_READ_AND_FLUSH;
 	run_engine(window->engine, move, strips, count, size);
-	dpu_for_each_bit(dpu, transfer->dpus & dpu_lines(members))
+	dpu_for_each_bit(dpu, transfer->buffers ? 0 : transfer->dpus & dpu_lines(members))
 		transfer->cursors[dpu].offset += size;
 }
 
@@ -364,14 +394,15 @@ void dpu_window_transfer(const struct dpu_window *window, struct dpu_transfer *t
 	if (transfer->to_mram)
 		loaded &= dpu_members_of(transfer->keep & ~transfer->dpus);
 
-	for (u32 part; size; address += part, size -= part) {
-		part = dpu_run_part(address, size);
+	for (u32 done = 0, part; done < size; done += part, address += part) {
+		part = dpu_run_part(address, size - done);
 		invalidate(window, loaded, address, part);
+		fetch_short(window, loaded, address, part);
 		for (unsigned int first = 0; first < NR_GROUPS; first++) {
 			u8 group = members & GROUP_MEMBERS << first;
 
 			if (group)
-				move_group(window, transfer, group, address, part);
+				move_group(window, transfer, group, address, part, done);
 		}
 	}
 	dpu_fence();

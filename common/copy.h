@@ -41,6 +41,8 @@ struct dpu_cursor {
  * @dpus: the DPUs that take part
  * @keep: other DPUs whose MRAM a write must preserve, which costs a read of their lines. The
  *        remaining lanes of a written line get zeros, unless their mux drops the write.
+ * @buffers: NULL, or in place of @cursors, a buffer for each DPU number. Every call starts at
+ *           their first byte.
  * @cursors: by DPU number. Past the end of its list, a DPU is sent zeros, and what it gives
  *           is dropped.
  */
@@ -48,6 +50,7 @@ struct dpu_transfer {
 	bool to_mram;
 	u64 dpus;
 	u64 keep;
+	void *const *buffers;
 	struct dpu_cursor cursors[DPU_NR_DPUS];
 };
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Loading: an executable is checked against every rank of the set before any is written. */
+#include "libdpu-shim/api/transfer.h"
 #include "libdpu-shim/debug/debug.h"
-#include "libdpu-shim/queue/job.h"
 #include "libdpu-shim/executable/executable.h"
 
 struct load {
@@ -109,6 +109,7 @@ static dpu_error_t load_dpus(struct dpu_rank_t *rank, u64 dpus, const struct loa
 		dpu->program = load->program;
 		dpu_watch_loaded(dpu);
 	}
+	dpu_compare_programs(rank);
 	return DPU_OK;
 }
 

@@ -9,27 +9,39 @@ struct dpu_program_t *dpu_get_program(struct dpu_t *dpu)
 	return dpu->program;
 }
 
+void dpu_compare_programs(struct dpu_rank_t *rank)
+{
+	unsigned int dpu;
+
+	rank->programs_differ = false;
+	dpu_for_each_bit(dpu, rank->enabled) {
+		if (rank->dpus[dpu].program != rank->dpus[__ffs64(rank->enabled)].program)
+			rank->programs_differ = true;
+	}
+}
+
 void dpu_set_program(struct dpu_t *dpu, struct dpu_program_t *program)
 {
 	dpu->program = program;
+	dpu_compare_programs(dpu->rank);
 }
 
 static dpu_error_t common_program(struct dpu_set_t set, struct dpu_program_t **program)
 {
 	const struct dpu_t *first = NULL;
-	unsigned int number;
 
 	for (u32 i = 0; i < dpu_set_nr_ranks(set); i++) {
-		dpu_for_each_bit(number, dpu_set_dpus(set, i)) {
-			const struct dpu_t *dpu = &dpu_set_rank(set, i)->dpus[number];
+		const struct dpu_rank_t *rank = dpu_set_rank(set, i);
+		const struct dpu_t *dpu;
 
-			if (!first)
-				first = dpu;
-			if (dpu->program != first->program)
-				return dpu_fail(
-					DPU_ERR_DIFFERENT_DPU_PROGRAMS,
+		if (!dpu_set_dpus(set, i))
+			continue;
+		dpu = &rank->dpus[__ffs64(dpu_set_dpus(set, i))];
+		first = first ?: dpu;
+		if (dpu->program != first->program ||
+		    (set.kind == DPU_SET_RANKS && rank->programs_differ))
+			return dpu_fail(DPU_ERR_DIFFERENT_DPU_PROGRAMS,
 					"the DPUs of this set were not all loaded by one call");
-		}
 	}
 	*program = first ? first->program : NULL;
 	return DPU_OK;

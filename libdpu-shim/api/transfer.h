@@ -16,6 +16,8 @@ struct dpu_target {
 #define DPU_BY_NAME(name, offset, length) (&(struct dpu_target){ name, {}, offset, length })
 #define DPU_BY_SYMBOL(symbol, offset, length) (&(struct dpu_target){ NULL, symbol, offset, length })
 
+/* Call it when a DPU of @rank gets another program, so that no transfer has to compare them. */
+void dpu_compare_programs(struct dpu_rank_t *rank);
 /* Finds @name in the program that all of @set holds. @set has been checked. */
 dpu_error_t dpu_find_symbol(struct dpu_set_t set, const char *name, struct dpu_symbol_t *symbol);
 /* Checks @set, finds the symbol, and checks that the range lies within it. */

@@ -41,49 +41,52 @@ static struct dpu_call *get_call(size_t size)
 	return call;
 }
 
-static void **prepared_buffers(struct dpu_rank_t *rank)
+static bool is_held(const struct dpu_rank_t *rank)
 {
-	bool held = atomic_load_explicit(&dpu_nr_holders, memory_order_relaxed) &&
-		    dpu_holds(dpu_caller()->holder, rank);
-
-	return rank->queue->prepared[held];
+	return dpu_nr_holders && dpu_holds(dpu_caller()->holder, rank);
 }
 
-dpu_error_t dpu_prepare_xfer(struct dpu_set_t set, void *buffer)
+static __attribute__((__noinline__)) dpu_error_t prepare(const struct dpu_set_t *set, void *buffer)
 {
-	dpu_error_t error;
+	dpu_error_t error = dpu_set_check(*set);
 
-	/* Programs make this call for each DPU of each transfer. */
-	if (set.kind == DPU_SET_DPU && dpu_is_usable(set.dpu)) {
-		prepared_buffers(set.dpu->rank)[set.dpu->number] = buffer;
-		return DPU_OK;
-	}
-	error = dpu_set_check(set);
-	for (u32 i = 0; !error && i < set.list.nr_ranks; i++) {
-		void **prepared = prepared_buffers(set.list.ranks[i]);
+	for (u32 i = 0; !error && i < dpu_set_nr_ranks(*set); i++) {
+		struct dpu_rank_t *rank = dpu_set_rank(*set, i);
+		bool held = is_held(rank);
 		unsigned int dpu;
 
-		dpu_for_each_bit(dpu, set.list.ranks[i]->enabled)
-			prepared[dpu] = buffer;
+		dpu_for_each_bit(dpu, dpu_set_dpus(*set, i))
+			rank->dpus[dpu].prepared[held] = buffer;
 	}
 	return error;
 }
 
+/* Programs call this for each DPU of each transfer, so that case makes no further call. */
+dpu_error_t dpu_prepare_xfer(struct dpu_set_t set, void *buffer)
+{
+	if (set.kind != DPU_SET_DPU || dpu_nr_holders || !dpu_is_usable(set.dpu))
+		return prepare(&set, buffer);
+	set.dpu->prepared[0] = buffer;
+	return DPU_OK;
+}
+
 static void take_buffers(struct dpu_task *task, struct dpu_job *job)
 {
-	void **prepared = prepared_buffers(task->rank);
-	bool clears = !job->buffers && !(job->flags & DPU_JOB_KEEP_BUFFERS);
-	u64 dpus = task->dpus;
+	bool held = is_held(task->rank), keeps = job->flags & DPU_JOB_KEEP_BUFFERS;
+	struct dpu_t *dpus = task->rank->dpus;
+	void *const *given = job->buffers;
 	unsigned int dpu;
 
 	dpu_for_each_bit(dpu, task->dpus) {
-		task->buffers[dpu] = job->buffers ? *job->buffers++ : prepared[dpu];
-		if (!task->buffers[dpu])
-			dpus &= ~BIT_ULL(dpu);
-		if (clears)
-			prepared[dpu] = NULL;
+		void *buffer = given ? *given++ : dpus[dpu].prepared[held];
+
+		task->buffers[dpu] = buffer;
+		if (!buffer)
+			task->dpus &= ~BIT_ULL(dpu);
+		else if (!given && !keeps)
+			dpus[dpu].prepared[held] = NULL;
 	}
-	task->dpus = dpus;
+	job->buffers = given;
 }
 
 /* Whether a task could start with no wait for a run, or for the rank's lock. */

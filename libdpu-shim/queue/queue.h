@@ -125,7 +125,6 @@ struct dpu_call {
  * @nr_stalled: how many of those are waiting for a call of their own
  * @closing: workers are to end
  * @launch: the job that booted &dpu_rank_t.awaited, if one did; under the rank's lock
- * @prepared: the pointers of dpu_prepare_xfer(): the application's, and a blocking callback's
  */
 struct dpu_queue {
 	pthread_cond_t work;
@@ -142,7 +141,6 @@ struct dpu_queue {
 	unsigned int nr_stalled;
 	bool closing;
 	struct dpu_origin launch;
-	void *prepared[2][DPU_NR_DPUS];
 };
 
 /**

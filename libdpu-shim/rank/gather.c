@@ -64,6 +64,7 @@ dpu_error_t dpu_mram_gather(struct dpu_rank_t *rank, u64 dpus, const struct dpu_
 
 	transfer.to_mram = gather->direction == DPU_XFER_TO_DPU;
 	transfer.dpus = 0;
+	transfer.buffers = NULL;
 	dpu_for_each_bit(dpu, dpus) {
 		first[dpu] = count;
 		error = collect(rank, gather, gather->indexes[dpu], &count);

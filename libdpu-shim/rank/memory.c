@@ -33,7 +33,8 @@ static dpu_error_t copy_mram(struct dpu_rank_t *rank, u64 dpus, struct dpu_range
 
 	transfer.to_mram = writes;
 	transfer.dpus = dpus;
-	dpu_for_each_bit(dpu, dpus) {
+	transfer.buffers = rank->transport->data->takes_buffers ? buffers : NULL;
+	dpu_for_each_bit(dpu, transfer.buffers ? 0 : dpus) {
 		blocks[dpu] = (struct dpu_block){ buffers[dpu], range.size };
 		transfer.cursors[dpu] = (struct dpu_cursor){ &blocks[dpu], &blocks[dpu] + 1, 0 };
 	}

@@ -28,6 +28,7 @@ static int broadcast_as_transfer(struct dpu_rank_t *rank, const struct request *
 	transfer.to_mram = true;
 	transfer.dpus = dpus;
 	transfer.keep = keep;
+	transfer.buffers = NULL;
 	dpu_for_each_bit(dpu, dpus)
 		transfer.cursors[dpu] = (struct dpu_cursor){ &block, &block + 1, 0 };
 	return rank->transport->data->transfer(rank->transport, &transfer, request->range.offset,

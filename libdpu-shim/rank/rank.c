@@ -10,12 +10,13 @@
 
 dpu_error_t dpu_rank_check(struct dpu_rank_t *rank, int status, const char *doing)
 {
-	const char *cause = strerror(-status);
 	dpu_error_t error = DPU_ERR_DRIVER;
+	const char *cause;
 
-	switch (-status) {
-	case 0:
+	if (!status)
 		return DPU_OK;
+	cause = strerror(-status);
+	switch (-status) {
 	case ETIMEDOUT:
 		error = DPU_ERR_TIMEOUT;
 		cause = "the hardware did not answer in time";

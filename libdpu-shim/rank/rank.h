@@ -22,11 +22,13 @@
  * @rank: first, where the vendor's Java binding reads it
  * @program: what was last loaded, or NULL
  * @number: 8 * CI + member
+ * @prepared: the pointer of dpu_prepare_xfer(): the application's, and a blocking callback's
  */
 struct dpu_t {
 	struct dpu_rank_t *rank;
 	struct dpu_program_t *program;
 	unsigned int number;
+	void *prepared[2];
 };
 
 /**
@@ -47,6 +49,7 @@ struct dpu_t {
  * @awaited: DPUs launched by a job, whose fault would fail the next job
  * @run_context: @running and @faulted in the vendor's form
  * @dpus: by number
+ * @programs_differ: the enabled ones do not all have one &dpu_t.program
  * @gathered: room for the blocks of a scatter-gather transfer, kept from one to the next
  * @gathered_capacity: its length
  * @debug: what debug/ keeps for it
@@ -68,6 +71,7 @@ struct dpu_rank_t {
 	u64 awaited;
 	struct _dpu_run_context_t run_context;
 	struct dpu_t dpus[DPU_NR_DPUS];
+	bool programs_differ;
 	struct dpu_block *gathered;
 	size_t gathered_capacity;
 	struct dpu_debug *debug;

@@ -127,7 +127,7 @@ void dpu_set_rank_iterator_next(struct dpu_set_rank_iterator_t *it)
 	step_rank(it);
 }
 
-static void step_dpu(struct dpu_set_dpu_iterator_t *it)
+static __attribute__((__noinline__)) void step_dpu(struct dpu_set_dpu_iterator_t *it)
 {
 	struct dpu_set_rank_iterator_t *ranks = &it->rank_iterator;
 	struct dpu_t *dpu = NULL;
@@ -157,8 +157,18 @@ struct dpu_set_dpu_iterator_t dpu_set_dpu_iterator_from(struct dpu_set_t *set)
 
 void dpu_set_dpu_iterator_next(struct dpu_set_dpu_iterator_t *it)
 {
+	typedef u64 two_words __attribute__((__vector_size__(16), __aligned__(8), __may_alias__));
+
 	it->count++;
-	step_dpu(it);
+	if (!it->has_next || it->rank_iterator.next.kind != DPU_SET_RANKS ||
+	    it->next_idx == DPU_NR_DPUS || !(it->next.dpu->rank->enabled >> it->next_idx & 1)) {
+		step_dpu(it);
+		return;
+	}
+	it->next_idx++;
+	/* This is it->next.dpu++. The loop loads 16 bytes, and would stall on a narrower store. */
+	_Static_assert(offsetof(struct dpu_set_t, dpu) == sizeof(u64), "a set's layout is ABI");
+	*(two_words *)&it->next += (two_words){ 0, sizeof(struct dpu_t) };
 }
 
 static void step_pointer(struct dpu_iterator_t *it)

@@ -92,4 +92,5 @@ const struct dpu_data_path dpu_mapped_data = {
 	.name = "mapped",
 	.transfer = mapped_transfer,
 	.broadcast = mapped_broadcast,
+	.takes_buffers = true,
 };

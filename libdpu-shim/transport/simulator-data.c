@@ -142,6 +142,7 @@ static int window_broadcast(struct dpu_transport *transport, u64 dpus, u64 keep,
 }
 
 const struct dpu_data_path dpu_simulated_window_data = {
+	.takes_buffers = true,
 	.name = "mapped",
 	.transfer = window_transfer,
 	.broadcast = window_broadcast,

@@ -113,6 +113,7 @@ void dpu_end_turn(int turn);
  * @transfer: as dpu_window_transfer(), for all lines. The mux has been switched.
  * @broadcast: optional; as dpu_window_broadcast()
  * @ignores_keep: @transfer cannot honour &dpu_transfer.keep
+ * @takes_buffers: @transfer understands &dpu_transfer.buffers, which is quicker to set up
  */
 struct dpu_data_path {
 	const char *name;
@@ -121,6 +122,7 @@ struct dpu_data_path {
 	int (*broadcast)(struct dpu_transport *transport, u64 dpus, u64 keep, u32 address,
 			 const void *data, u32 size);
 	bool ignores_keep;
+	bool takes_buffers;
 };
 
 /**

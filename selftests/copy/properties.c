@@ -186,6 +186,7 @@ static void try_transfer(void)
 	struct dpu_transfer transfer = { .dpus = trial.dpus, .keep = trial.keep };
 	u32 even_length = below(3) ? 0 : 32 << below(trial.size > 1024 ? 5 : 2);
 	bool scattered = below(2);
+	void *buffers[DPU_NR_DPUS];
 
 	transfer.to_mram = below(2);
 	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++) {
@@ -195,6 +196,7 @@ static void try_transfer(void)
 			make_even_list(list, even_length);
 		else
 			make_list(list, scattered);
+		buffers[dpu] = list->blocks->data;
 		transfer.cursors[dpu].block = list->blocks;
 		transfer.cursors[dpu].end = list->blocks + list->count;
 		if (transfer.to_mram)
@@ -202,7 +204,13 @@ static void try_transfer(void)
 		else if (trial.dpus >> dpu & 1)
 			memcpy(list->joined, mram_of(dpu), trial.size);
 	}
-	transfer_in_parts(&transfer);
+	if (!even_length && !scattered && below(2)) {
+		transfer.buffers = buffers;
+		dpu_window_transfer(&trial.rig.window, &transfer, DPU_ALL_MEMBERS, trial.address,
+				    trial.size);
+	} else {
+		transfer_in_parts(&transfer);
+	}
 	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++)
 		check_and_free_list(&trial.lists[dpu]);
 }
