@@ -18,9 +18,11 @@ enum dpu_profiling_type_e {
 	DPU_PROFILING_SECTIONS
 };
 
-typedef struct _dpu_profiling_context_t {
+struct _dpu_profiling_context_t {
 	enum dpu_profiling_type_e enable_profiling;
 	struct dpu_t *dpu;
-} *dpu_profiling_context_t;
+};
+
+typedef struct _dpu_profiling_context_t *dpu_profiling_context_t;
 
 #endif
