@@ -123,6 +123,32 @@ struct dpu_bit_config {
 	uint8_t nibble_swap, stutter;
 };
 
+/* No call takes the next two types. Projects that copy the vendor's private headers need them. */
+typedef enum _dpu_clock_division_t {
+	DPU_CLOCK_DIV2 = 8,
+	DPU_CLOCK_DIV3 = 3,
+	DPU_CLOCK_DIV4 = 4,
+	DPU_CLOCK_DIV8 = 0
+} dpu_clock_division_t;
+
+/* Which DPUs of a CI obey its commands. */
+enum dpu_slice_target_type {
+	DPU_SLICE_TARGET_NONE,
+	DPU_SLICE_TARGET_DPU,
+	DPU_SLICE_TARGET_ALL,
+	DPU_SLICE_TARGET_GROUP,
+	NR_OF_DPU_SLICE_TARGETS
+};
+
+struct dpu_slice_target {
+	enum dpu_slice_target_type type;
+
+	__extension__ union {
+		dpu_member_id_t dpu_id;
+		dpu_group_id_t group_id;
+	};
+};
+
 /* The timing of the bus between a CI and its DPUs. */
 struct dpu_carousel_config {
 	uint8_t cmd_duration, cmd_sampling, res_duration, res_sampling;

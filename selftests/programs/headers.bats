@@ -24,6 +24,21 @@ each_compiles() {
 	each_compiles c++ -x c++ -std=c++11
 }
 
+@test "the types that the vendor's private headers embed are complete" {
+	cc "${strict[@]}" -fsyntax-only -x c - <<-EOF
+		#include <dpu_custom.h>
+		#include <dpu_loader.h>
+		#include <dpu_profiler.h>
+		#include <dpu_vpd.h>
+		struct copied {
+			struct _dpu_profiling_context_t profiling;
+			struct dpu_slice_target target;
+			dpu_clock_division_t division;
+			dpu_custom_command_t command;
+		};
+	EOF
+}
+
 @test "the library exports what the headers declare, and nothing else" {
 	printf '#include "%s"\n' "$include"/dpu*.h >all.c
 	# ccache would not replay the side file.
