@@ -176,7 +176,7 @@ gb_per_s,median_ms,p99_ms,max_ms,instructions,cycles_per_instruction,median_host
 }
 
 @test "the plot has a curve for each route, and is well-formed" {
-	run -0 env PYTHONPATH="$BATS_TEST_DIRNAME/../../tools/dpu-bench/targets" python3 -B - <<-EOF
+	run -0 env PYTHONPATH="$BATS_TEST_DIRNAME/../../tools/dpu-bench/figures" python3 -B - <<-EOF
 		import xml.dom.minidom, plot
 		curve = [(64, 1.0), (1024, 3.5)]
 		svg = plot.draw({"H0->perf->M0": curve, "M0->linewise->H0": curve})

@@ -20,7 +20,7 @@ LIBRARY_SCRIPTED := $(addprefix $(BUILD)/selftests/library/,hardware overhead tr
 $(BUILD)/selftests/library/hardware: $(call objects,$(call library_sources,blocks busy-server \
 	hardware nodes server))
 $(BUILD)/selftests/library/overhead: $(call objects,$(call library_sources,overhead) \
-	tools/dpu-bench/targets/allocations.c)
+	selftests/library/allocations.c)
 $(BUILD)/selftests/library/transfers: $(call objects,$(call library_sources,$(LIBRARY_TRANSFERS)))
 $(LIBRARY_SCRIPTED): private OWN_LIBS += $(LIBDPU_LIBS) -lcmocka
 $(LIBRARY_SCRIPTED): $(HARNESS)

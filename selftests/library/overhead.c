@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "selftests/library/subject.h"
-#include "tools/dpu-bench/targets/allocations.h"
+#include "selftests/library/allocations.h"
 
 #define NR_REPEATS 10
 #define SMALL_SIZE 32

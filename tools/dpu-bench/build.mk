@@ -19,9 +19,9 @@ all: $(DPU_BENCH)
 
 BENCH_OVERHEAD := $(BUILD)/tools/dpu-bench/overhead
 
-$(call objects,tools/dpu-bench/targets/overhead.c): private OWN_CPPFLAGS += $(LIBDPU_CPPFLAGS)
+$(call objects,tools/dpu-bench/figures/overhead.c): private OWN_CPPFLAGS += $(LIBDPU_CPPFLAGS)
 $(BENCH_OVERHEAD): private OWN_LIBS += $(LIBDPU_LIBS)
-$(BENCH_OVERHEAD): $(call objects,$(wildcard tools/dpu-bench/targets/*.c) tools/dpu-bench/util.c) \
+$(BENCH_OVERHEAD): $(call objects,tools/dpu-bench/figures/overhead.c tools/dpu-bench/util.c) \
 		$(LIBDPU)
 	$(link)
 
@@ -32,5 +32,5 @@ lint-builds: $(BENCH_OVERHEAD)
 bench bench-docs:
 	@scripts/install-packages build testbed
 	@$(MAKE) all testbed $(BENCH_OVERHEAD)
-	@python3 -B tools/dpu-bench/targets/measure.py $(BUILD) \
+	@python3 -B tools/dpu-bench/figures/measure.py $(BUILD) \
 		$(if $(filter bench-docs,$@),--update docs/performance.md)

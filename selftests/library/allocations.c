@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "tools/dpu-bench/targets/allocations.h"
+#include "selftests/library/allocations.h"
 
 #include <stdlib.h>
 

@@ -9,15 +9,18 @@
 
 #include <dpu_shim.h>
 
-#include "tools/dpu-bench/targets/allocations.h"
+#include "common/geometry.h"
 #include "tools/dpu-bench/util.h"
 
 #define SYSCALL_TRACEPOINT "/sys/kernel/tracing/events/raw_syscalls/sys_enter/id"
 #define NR_TRANSFERS 100
+#define NR_ROUNDS 5
+#define ROUND_SIZE 512
+#define ROUND_MICROSECONDS 50000
 #define MAX_INPUT_SIZE (32 << 20)
 
 struct counts {
-	u64 syscalls, allocations, commands;
+	u64 syscalls, commands;
 };
 
 static int syscall_counter;
@@ -50,11 +53,9 @@ static struct counts count_since(struct dpu_set_t set)
 
 	if (read(syscall_counter, &last.syscalls, sizeof(last.syscalls)) < 0)
 		err(EXIT_FAILURE, "cannot read the count of system calls");
-	last.allocations = nr_allocations;
 	require(dpu_shim_get_usage(set, &usage), "count commands");
 	last.commands = usage.commands;
 	return (struct counts){ last.syscalls - before.syscalls - 1,
-				last.allocations - before.allocations,
 				last.commands - before.commands };
 }
 
@@ -63,41 +64,58 @@ static void print(const char *name, double value)
 	printf("%s %s %g\n", mode, name, value);
 }
 
-static void push_small(struct dpu_set_t set, dpu_xfer_t direction)
+static void push(struct dpu_set_t set, dpu_xfer_t direction, struct dpu_symbol_t symbol)
 {
-	static u8 buffer[32];
+	static u8 buffers[DPU_NR_DPUS][ROUND_SIZE];
+	struct dpu_set_t dpu;
+	u32 i;
 
-	require(dpu_prepare_xfer(set, buffer), "prepare a transfer");
-	require(dpu_push_xfer(set, direction, "input", 0, sizeof(buffer), DPU_XFER_DEFAULT),
+	DPU_FOREACH(set, dpu, i)
+		require(dpu_prepare_xfer(dpu, buffers[i]), "prepare a transfer");
+	require(dpu_push_xfer_symbol(set, direction, symbol, 0, symbol.size, DPU_XFER_DEFAULT),
 		"transfer");
 }
 
-static void count_calls(const char *profile, const char *program)
+/* A wait is polled for as long as it lasts, so the fewest commands of several rounds count. */
+static u64 count_round(struct dpu_set_t set, struct dpu_symbol_t input)
 {
-	struct counts start, first, repeated;
+	u64 fewest = U64_MAX;
+
+	for (int i = 0; i < NR_ROUNDS; i++) {
+		count_since(set);
+		push(set, DPU_XFER_TO_DPU, input);
+		require(dpu_launch(set, DPU_ASYNCHRONOUS), "launch");
+		usleep(ROUND_MICROSECONDS);
+		push(set, DPU_XFER_FROM_DPU, input);
+		fewest = min_t(u64, fewest, count_since(set).commands);
+	}
+	return fewest;
+}
+
+static void count_calls(const char *profile, const char *path)
+{
+	const struct dpu_symbol_t spare_wram = { .address = 60 << 10, .size = 64 };
+	struct dpu_program_t *program;
+	struct dpu_symbol_t input;
 	struct dpu_set_t set;
 
 	open_syscall_counter();
 	require(dpu_alloc_ranks(1, profile, &set), "allocate a rank");
-	require(dpu_load(set, program, NULL), "load the program");
-	require(dpu_launch(set, DPU_SYNCHRONOUS), "launch");
-	start = count_since(set);
-	push_small(set, DPU_XFER_TO_DPU);
-	first = count_since(set);
-	push_small(set, DPU_XFER_FROM_DPU);
+	print("allocation", count_since(set).commands);
+	require(dpu_load(set, path, &program), "load the program");
+	require(dpu_get_symbol(program, "input", &input), "find the input");
+	input.size = ROUND_SIZE;
+
 	count_since(set);
+	push(set, DPU_XFER_TO_DPU, spare_wram);
+	push(set, DPU_XFER_FROM_DPU, spare_wram);
+	print("wram", count_since(set).commands / 2.0);
+	print("round", count_round(set, input));
 	for (int i = 0; i < NR_TRANSFERS; i++)
-		push_small(set, i % 2 ? DPU_XFER_FROM_DPU : DPU_XFER_TO_DPU);
-	repeated = count_since(set);
+		push(set, i % 2 ? DPU_XFER_FROM_DPU : DPU_XFER_TO_DPU, input);
+	print("system_calls", (double)count_since(set).syscalls / NR_TRANSFERS);
 	require(dpu_free(set), "free the rank");
 	close(syscall_counter);
-
-	print("start_calls", start.syscalls);
-	print("start_commands", start.commands);
-	print("first_calls", first.syscalls);
-	print("system_calls", (double)repeated.syscalls / NR_TRANSFERS);
-	print("allocations", (double)repeated.allocations / NR_TRANSFERS);
-	print("commands", (double)repeated.commands / NR_TRANSFERS);
 }
 
 /* Gives the DPUs more and more to do, until a run lasts a second. */
@@ -117,8 +135,7 @@ static void time_waiting(const char *profile, const char *program)
 		wall = read_clock(CLOCK_MONOTONIC) - wall;
 	}
 	require(dpu_free(set), "free the DPUs");
-	print("wait_seconds", wall);
-	print("wait_cpu_seconds", cpu);
+	print("waiting_percent", 100 * cpu / wall);
 }
 
 int main(int argc, char **argv)
