@@ -41,6 +41,7 @@ struct dpu_model *dpu_model_create(const struct dpu_model_config *config)
 
 void dpu_model_destroy(struct dpu_model *model)
 {
+	model->closing = true;
 	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++)
 		dpu_unit_fini(&model->units[dpu]);
 	dpu_code_cache_destroy(model->cache);

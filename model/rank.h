@@ -93,6 +93,7 @@ struct dpu_mcu {
  * @running: DPUs with a thread's run bit set
  * @halted: DPUs in the fault state
  * @active: DPUs that are running and not halted
+ * @closing: no DPU gets another slice, so that freeing waits for one at most
  * @host_mrams: see dpu_model_host_mrams()
  * @interfaces: by CI
  * @mcu: the microcontroller
@@ -109,6 +110,7 @@ struct dpu_model {
 	atomic_ulong running;
 	atomic_ulong halted;
 	atomic_ulong active;
+	atomic_bool closing;
 	atomic_ulong host_mrams;
 	struct dpu_interface interfaces[DPU_NR_CIS];
 	struct dpu_mcu mcu;

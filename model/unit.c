@@ -53,7 +53,7 @@ bool dpu_unit_unlock(struct dpu_unit *unit)
 
 static bool is_active(const struct dpu_unit *unit)
 {
-	return atomic_load(&unit->model->active) & BIT_ULL(unit->number);
+	return !unit->model->closing && atomic_load(&unit->model->active) & BIT_ULL(unit->number);
 }
 
 static void run_slice(struct dpu_unit *unit)

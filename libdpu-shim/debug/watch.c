@@ -140,7 +140,8 @@ dpu_error_t dpu_watch_start(struct dpu_t *dpu)
 
 void dpu_watch_end(struct dpu_t *dpu)
 {
-	if (!can_watch(dpu))
+	/* The lock of a running core takes a slice to get. */
+	if (!can_watch(dpu) || (!dpu->rank->profile.sim_check && !dpu_debug_of(dpu)->watch.size))
 		return;
 	dpu_core_observe(lock_core(dpu), NULL);
 	unlock_core(dpu);
