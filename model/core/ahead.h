@@ -21,7 +21,7 @@ enum dpu_claim {
 	DPU_CLAIM_NONE,
 	/* All may read it. */
 	DPU_CLAIM_SHARED,
-	/* Threads have met here, so nobody may claim it. */
+	/* Threads have met here, so nobody may claim it, until it has long been only read. */
 	DPU_CLAIM_CONTENDED,
 	/* Then come two for each thread: it may read, and it may write too. */
 	DPU_CLAIM_OF_THREAD = 4,
@@ -77,6 +77,7 @@ struct dpu_lead {
  * @horizon: no lead goes into this round
  * @agenda: has the instruction at the end of each lead
  * @claims: by word, an enum dpu_claim
+ * @polls: by the low bits of a contended word, how often it has been read since it was written
  * @leads: by thread
  */
 struct dpu_ahead {
@@ -89,6 +90,7 @@ struct dpu_ahead {
 	u64 horizon;
 	struct dpu_agenda agenda;
 	u8 claims[DPU_MAX_WRAM_SIZE / DPU_WORD_SIZE];
+	u8 polls[256];
 	struct dpu_lead leads[DPU_MAX_THREADS];
 };
 

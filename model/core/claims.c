@@ -6,6 +6,8 @@
 #include "model/core/ahead.h"
 
 #define EACH_BYTE 0x0101010101010101ULL
+/* Threads that read a contended word this often with no write between are waiting for it. */
+#define POLLS_OF_A_WAIT 32
 
 static u8 holder_of(u8 claim)
 {
@@ -40,7 +42,17 @@ static void prepare_word(struct dpu_ahead *ahead, u8 thread, u32 word, bool writ
 	u8 *claim = &ahead->claims[word];
 	bool rewound;
 
-	if (*claim == DPU_CLAIM_CONTENDED || dpu_try_claim(ahead, thread, word, writes))
+	if (*claim == DPU_CLAIM_CONTENDED) {
+		u8 *polls = &ahead->polls[word % ARRAY_SIZE(ahead->polls)];
+
+		*polls = writes ? 0 : *polls + 1;
+		if (*polls == POLLS_OF_A_WAIT) {
+			*claim = DPU_CLAIM_SHARED;
+			*polls = 0;
+		}
+		return;
+	}
+	if (dpu_try_claim(ahead, thread, word, writes))
 		return;
 	if (*claim == DPU_CLAIM_SHARED)
 		rewound = dpu_rewind_all(ahead);
