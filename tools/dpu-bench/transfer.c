@@ -203,9 +203,10 @@ void close_transfers(const struct test *test, struct transfer *transfers)
 
 void load_program(struct transfer *transfer, struct dpu_incbin_t *v1a, struct dpu_incbin_t *v1b)
 {
-	const struct dpu_shim_rank *rank = find_rank(rank_end(transfer->route).number) ?:
-						   topology.ranks;
+	const struct dpu_shim_rank *rank = find_rank(rank_end(transfer->route).number);
 
+	if (!rank)
+		rank = topology.ranks;
 	require(dpu_load_from_incbin(transfer->allocation->set,
 				     rank->chip_id & DPU_CHIP_ID_V1B ? v1b : v1a, NULL),
 		"load a program");
