@@ -43,6 +43,13 @@ static inline u8 dpu_ci_kind(u64 word)
 /* A finished result has a zero byte 7, a colour, a valid byte, and a payload in the low half. */
 #define DPU_CI_RESULT_COLOUR 0x00ff000000000000ULL
 #define DPU_CI_RESULT_VALID 0x000000ff00000000ULL
+/* This byte of it has no bit set below 50 degrees Celsius, and one more for each 10 from there. */
+#define DPU_CI_TEMPERATURE_BYTE 5
+
+static inline bool dpu_ci_is_result(u64 word)
+{
+	return !dpu_ci_kind(word) && (word & DPU_CI_RESULT_VALID) == DPU_CI_RESULT_VALID;
+}
 
 /* Opcodes in the stream of bytes that a structure and a frame spell together. */
 enum dpu_ci_opcode {

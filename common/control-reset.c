@@ -10,6 +10,8 @@
 #define HOTTEST_CLASS 7
 #define PC_MODE_16_BITS 4
 #define NR_WRAM_BANKS 4
+/* Silicon scrubs in 0.11 s. A model on a busy host outlasts one brief wait. */
+#define MAX_SCRUB_WAITS 16
 
 /* Each thread runs this. Those below 16 release every atomic bit between them. */
 static const u64 reset_program[] = {
@@ -18,6 +20,19 @@ static const u64 reset_program[] = {
 	0x0c03080f0001, /* add r0, r0, -16, pl, 1 */
 	0x006300700000, /* add r0, zero, 7: clears both flags */
 	0x3c6420800000, /* time_cfg r0: resets and stops the counter */
+	DPU_INSN_STOP_AT,
+};
+
+/* Zeroes WRAM, whose size is in its first word, and then copies those zeros all over MRAM. */
+static const u64 scrub_program[] = {
+	0x706344000000, /* lw r0, zero, 0 */
+	0x0003ffcfffff, /* add r0, r0, -4 */
+	0x7c0344000000, /* sw r0, 0, 0 */
+	0x3c0383000001, /* jnz r0, 1 */
+	0x60e304000000, /* move r1, DPU_MRAM_SIZE */
+	0x0087ff001fff, /* add r1, r1, -2048 */
+	0x7000ff020002, /* sdma r0, r1, 255 */
+	0x3c0783000005, /* jnz r1, 5 */
 	DPU_INSN_STOP_AT,
 };
 
@@ -105,12 +120,13 @@ int dpu_control_probe(struct dpu_link *link, u64 byte_order[DPU_NR_CIS])
 	int err = dpu_link_flush(link);
 	unsigned int ci;
 
-	if (err)
+	/* The word of a silent chip is still the command. */
+	if (err && err != -ETIMEDOUT)
 		return err;
 	memcpy(byte_order, result->words, sizeof(result->words));
 	dpu_for_each_bit(ci, link->cis)
 		if (!has_straight_bytes(byte_order[ci]))
-			return -EIO;
+			link->cis &= ~BIT(ci);
 
 	queue_soft_reset(link, PROBE_DIVIDER);
 	err = find_wiring(link);
@@ -309,51 +325,74 @@ int dpu_control_reset_dpus(struct dpu_link *link, u64 dpus)
 	return run_on_all_threads(link, dpus, dpus, reset_program, ARRAY_SIZE(reset_program));
 }
 
-int dpu_control_attach(struct dpu_link *link, u64 enabled)
+/* Where our colour is wrong, the first command is committed twice, which leaves it right. */
+static int rejoin(struct dpu_link *link, u64 enabled)
 {
-	int err;
-
-	/* Where our colour is wrong, this is committed twice, which leaves the colour right. */
 	dpu_link_forget(link);
-	err = find_wiring(link);
-	if (err)
-		return err;
-	err = identify(link);
-	if (err)
-		return err;
-	return dpu_control_set_enabled(link, enabled);
+	return identify(link) ?: dpu_control_set_enabled(link, enabled);
 }
 
-int dpu_control_shutdown(struct dpu_link *link)
+int dpu_control_attach(struct dpu_link *link, u64 enabled)
 {
-	int err = start_chips(link, SLOWEST_DIVIDER);
+	int err = find_wiring(link);
 
-	if (err)
-		return err;
-	queue_stop(link, DPU_ALL_DPUS);
-	err = dpu_control_set_mux(link, DPU_ALL_DPUS, 0);
-	if (err)
-		return err;
+	return err ?: rejoin(link, enabled);
+}
+
+int dpu_control_slow_down(struct dpu_link *link)
+{
 	queue_soft_reset(link, SLOWEST_DIVIDER);
 	return dpu_link_flush(link);
 }
 
+int dpu_control_shutdown(struct dpu_link *link, const struct dpu_clock *clock, u64 enabled,
+			 bool *kept)
+{
+	u64 running = 0, faulted = 0;
+
+	/* Chips that have been left unable to answer get the one sequence that needs no state. */
+	if (rejoin(link, enabled) || dpu_control_poll(link, &running, &faulted))
+		return dpu_control_reset(link, clock, enabled) ?: dpu_control_slow_down(link);
+
+	if (kept && faulted) {
+		dpu_for_each_selection(link, running)
+			dpu_link_order(link, DPU_CI_SET_BREAKPOINT);
+		*kept = true;
+		return dpu_link_flush(link);
+	}
+	/* Nobody has said that a SOFT_RESET stops the threads. */
+	queue_stop(link, running | faulted);
+	return dpu_control_slow_down(link);
+}
+
+static int scrub_wram_and_mram(struct dpu_link *link)
+{
+	u64 dpus = link->enabled;
+	int err = dpu_control_broadcast_wram(link, dpus, 0, &chip_of(link)->wram_size, 1);
+
+	err = err   ?:
+		      dpu_control_write_iram(link, dpus, 0, scrub_program,
+					     ARRAY_SIZE(scrub_program));
+	err = err ?: dpu_control_launch(link, dpus, 0, false);
+	if (err)
+		return err;
+	for (int waits = 0; waits < MAX_SCRUB_WAITS; waits++) {
+		err = dpu_control_wait_briefly(link, dpus);
+		if (err != -ETIMEDOUT)
+			break;
+	}
+	return err ?: dpu_control_set_mux(link, DPU_ALL_DPUS, 0);
+}
+
 int dpu_control_scrub(struct dpu_link *link)
 {
-	const struct dpu_chip *chip = chip_of(link);
-	u64 program[DPU_NR_REGISTERS + 1];
-	int err;
+	u64 program[DPU_NR_REGISTERS + 1], dpus = link->enabled;
+	int err = scrub_wram_and_mram(link);
 
 	for (unsigned int i = 0; i < DPU_NR_REGISTERS; i++)
 		program[i] = ZERO_REGISTER(i);
 	program[DPU_NR_REGISTERS] = DPU_INSN_STOP_AT;
 
-	err = run_on_all_threads(link, link->enabled, link->enabled, program, ARRAY_SIZE(program));
-	if (err)
-		return err;
-	err = dpu_control_broadcast_wram(link, link->enabled, 0, NULL,
-					 chip->wram_size / sizeof(u32));
-	if (err)
-		return err;
-	return dpu_control_write_iram(link, link->enabled, 0, NULL, chip->iram_size);
+	err = err ?: run_on_all_threads(link, dpus, dpus, program, ARRAY_SIZE(program));
+	return err ?: dpu_control_write_iram(link, dpus, 0, NULL, chip_of(link)->iram_size);
 }

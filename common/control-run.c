@@ -28,10 +28,8 @@ static int check_muxes(struct dpu_link *link, u64 *moving, u64 to_dpu)
 	int err;
 
 	dpu_link_reserve(link, 2 * DPU_NR_MEMBERS);
-	dpu_for_each_bit(member, dpu_members_of(*moving)) {
-		dpu_link_select_line(link, *moving, member);
-		status[member] = dpu_link_query(link, DPU_CI_READ_DMA_CONTROL);
-	}
+	dpu_for_each_bit(member, dpu_members_of(*moving))
+		status[member] = dpu_link_read_register(link, *moving, member);
 	err = dpu_link_flush(link);
 	if (err)
 		return err;

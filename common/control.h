@@ -17,7 +17,8 @@ struct dpu_clock {
 
 /*
  * First contact: checks the byte lanes, finds the wiring and the chip id, and leaves the DPUs
- * untouched. @byte_order receives each CI's answer to BYTE_ORDER.
+ * untouched. @byte_order receives each CI's answer to BYTE_ORDER. A chip that gives none, or a
+ * wrong one, is taken out of &dpu_link.cis.
  */
 int dpu_control_probe(struct dpu_link *link, u64 byte_order[DPU_NR_CIS]);
 
@@ -34,10 +35,21 @@ int dpu_control_reset_dpus(struct dpu_link *link, u64 dpus);
 /* Takes over a rank with no reset: learns the colour, and puts @enabled in group 0. */
 int dpu_control_attach(struct dpu_link *link, u64 enabled);
 
-/* From any state: stops every thread, gives every MRAM to the host, and slows the clock. */
-int dpu_control_shutdown(struct dpu_link *link);
+/* Sends a SOFT_RESET that selects the slowest clock, and nothing else. */
+int dpu_control_slow_down(struct dpu_link *link);
 
-/* Zeroes the registers, flags, WRAM and IRAM of the enabled DPUs of a rank that was just reset. */
+/*
+ * From any state after a probe: stops the threads of @enabled, and slows the clock. The muxes stay
+ * where they are. If @kept is not NULL and a DPU is in fault, the rank is kept as it is for a
+ * debugger instead, with its other DPUs halted, and *@kept is set.
+ */
+int dpu_control_shutdown(struct dpu_link *link, const struct dpu_clock *clock, u64 enabled,
+			 bool *kept);
+
+/*
+ * Has the enabled DPUs of a rank that was just reset zero their own MRAM, WRAM and registers, and
+ * zeroes their IRAM. Every MRAM is with the host afterwards.
+ */
 int dpu_control_scrub(struct dpu_link *link);
 
 int dpu_control_set_enabled(struct dpu_link *link, u64 enabled);

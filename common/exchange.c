@@ -26,7 +26,7 @@ static bool is_finished(const struct dpu_command *command, u8 colour, unsigned i
 		return true;
 	if (word == DPU_CI_BYTE_ORDER)
 		return has_zero_byte(result);
-	if (dpu_ci_kind(result) || (result & DPU_CI_RESULT_VALID) != DPU_CI_RESULT_VALID)
+	if (!dpu_ci_is_result(result))
 		return false;
 	/* Up to three wrong bits report a decode fault or a collision, but the command is over. */
 	if (hweight8(wrong_colour) > 3)

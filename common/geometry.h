@@ -86,6 +86,17 @@ static inline u64 dpu_lines(u8 members)
 	return 0x0101010101010101ULL * members;
 }
 
+/* The DPUs of all the chips in @cis. */
+static inline u64 dpu_chips(u8 cis)
+{
+	unsigned int ci;
+	u64 dpus = 0;
+
+	dpu_for_each_bit(ci, cis)
+		dpus |= (u64)DPU_ALL_MEMBERS << dpu_number(ci, 0);
+	return dpus;
+}
+
 /* The members of chip @ci that are in @dpus. */
 static inline u8 dpu_members_on(u64 dpus, unsigned int ci)
 {

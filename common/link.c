@@ -75,12 +75,7 @@ void dpu_link_forget(struct dpu_link *link)
 
 u64 dpu_link_dpus(const struct dpu_link *link)
 {
-	unsigned int ci;
-	u64 dpus = 0;
-
-	dpu_for_each_bit(ci, link->cis)
-		dpus |= (u64)DPU_ALL_MEMBERS << dpu_number(ci, 0);
-	return dpus;
+	return dpu_chips(link->cis);
 }
 
 void dpu_link_reserve(struct dpu_link *link, unsigned int operations)
@@ -190,6 +185,22 @@ void dpu_link_order(struct dpu_link *link, enum dpu_ci_opcode opcode)
 struct dpu_command *dpu_link_query(struct dpu_link *link, enum dpu_ci_opcode opcode)
 {
 	return dpu_link_frame(link, ONLY_OPCODES, DPU_CI_FRAME(DPU_CI_END << 8 | opcode));
+}
+
+struct dpu_command *dpu_link_read_register(struct dpu_link *link, u64 dpus, unsigned int member)
+{
+	const u64 stream = DPU_CI_END << 24 | DPU_CI_READ_DMA_CONTROL << 16 | DPU_CI_SELECT_DPU;
+	unsigned int ci;
+
+	/* The vendor's driver of 2020 put both in one frame, but v1B chips came after it. */
+	if (dpu_chip_from_id(link->chip_id)->v1b) {
+		dpu_link_select_line(link, dpus, member);
+		return dpu_link_query(link, DPU_CI_READ_DMA_CONTROL);
+	}
+	link->selected = dpus & dpu_lines(BIT(member)) & dpu_link_dpus(link);
+	dpu_for_each_bit(ci, dpu_cis_of(link->selected))
+		link->selection[ci] = 0;
+	return dpu_link_frame(link, ONE_OPERAND, DPU_CI_FRAME(stream | member << 8));
 }
 
 void dpu_link_set(struct dpu_link *link, enum dpu_ci_opcode opcode, u8 value)

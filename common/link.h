@@ -23,7 +23,7 @@
  * @queue: room for @capacity commands
  * @capacity: at least DPU_LINK_MIN_CAPACITY
  * @chip_id: the id that the chips must report; 0 lets dpu_control_probe() find it
- * @cis: the CIs that work
+ * @cis: the CIs that work. The others are sent nothing: leave out a chip whose DPUs are all dead.
  * @colour: see dpu_exchange()
  * @wiring: found by a probe or a reset
  * @enabled: the DPUs in group 0; the others are in group 1
@@ -85,6 +85,9 @@ struct dpu_command *dpu_link_word(struct dpu_link *link, u64 word);
  */
 u64 dpu_link_select(struct dpu_link *link, u64 dpus);
 u64 dpu_link_select_line(struct dpu_link *link, u64 dpus, unsigned int member);
+
+/* Selects the lanes of @dpus in one line, and reads what DPU_DMA_READ_SELECT has chosen. */
+struct dpu_command *dpu_link_read_register(struct dpu_link *link, u64 dpus, unsigned int member);
 
 /* Runs its body once for each selection that it takes to reach all of @dpus. */
 #define dpu_for_each_selection(link, dpus) \

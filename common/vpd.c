@@ -10,9 +10,10 @@ int dpu_vpd_unusable(const void *vpd, size_t size, unsigned int rank, u64 *dpus)
 	if (size < sizeof(header))
 		return -EINVAL;
 	memcpy(&header, vpd, sizeof(header));
+	/* The count of ranks is not checked: the vendor's tools leave it at 0. */
 	if (memcmp(header.magic, DPU_VPD_MAGIC, sizeof(header.magic)) ||
 	    header.version != DPU_VPD_VERSION || header.size < sizeof(header) ||
-	    header.nr_ranks > DPU_VPD_MAX_RANKS || rank >= header.nr_ranks)
+	    rank >= DPU_VPD_MAX_RANKS)
 		return -EINVAL;
 	if (header.nr_repairs == DPU_VPD_NEVER_TESTED)
 		return -ENODATA;

@@ -3,6 +3,8 @@
 #include "model/rank.h"
 
 #define COUNTER_BYTE_MASK 7
+/* The bank is with the DPU, which may not write to it. */
+#define MUX_STATUS_HALFWAY 0x01
 
 /* Whether the DRAM has been given timings, waveforms and a refresh. Any values will do. */
 static bool is_programmed(const u8 *registers)
@@ -34,7 +36,7 @@ static void connect_mram(struct dpu_unit *unit)
 	u64 bit = BIT_ULL(unit->number);
 
 	if (model->config.strict) {
-		host_works = is_programmed(registers);
+		host_works = is_programmed(registers) && !unit->bank.mux_stuck;
 		dpu_works = host_works && knows_wiring(registers, &model->wiring);
 	}
 	if (model->config.dead_dpus & bit)
@@ -93,8 +95,21 @@ static void start_counter(struct dpu_unit *unit, unsigned int index)
 	};
 }
 
+static void follow_setup(struct dpu_unit *unit, u8 address)
+{
+	struct dpu_bank *bank = &unit->bank;
+
+	if (address == DPU_DMA_TIMING)
+		bank->setup |= DPU_SETUP_DMA;
+	else if (address == DPU_DMA_REFRESH_ENABLE)
+		bank->setup |= DPU_SETUP_REFRESH;
+	else if (address == DPU_DMA_MUX_BANK && unit->model->config.strict)
+		bank->mux_stuck |= bank->setup != DPU_SETUP_ALL;
+}
+
 void dpu_bank_write(struct dpu_unit *unit, u8 address, u8 value)
 {
+	follow_setup(unit, address);
 	unit->bank.registers[address] = value;
 	switch (address) {
 	case DPU_DMA_COUNTERS_ENABLE:
@@ -126,6 +141,8 @@ u8 dpu_bank_read(struct dpu_unit *unit)
 {
 	switch (unit->bank.registers[DPU_DMA_READ_SELECT]) {
 	case DPU_DMA_READ_MUX:
+		if (unit->bank.mux_stuck)
+			return MUX_STATUS_HALFWAY;
 		return is_with_dpu(&unit->bank) ? DPU_MUX_STATUS_DPU : DPU_MUX_STATUS_HOST;
 	case DPU_DMA_READ_COUNTER:
 		return counter_byte(unit);

@@ -25,6 +25,7 @@ static void soft_reset(struct dpu_model *model, unsigned int ci)
 	/* The reset's own result is coloured, so that the next one is not. */
 	interface->colour = true;
 	interface->unwired = false;
+	interface->jammed = false;
 	interface->selected = 0;
 	for (unsigned int member = 0; member < DPU_NR_MEMBERS; member++) {
 		struct dpu_unit *unit = &model->units[dpu_number(ci, member)];
@@ -105,6 +106,8 @@ static u64 answer(struct dpu_model *model, unsigned int ci, u64 word)
 		bool decoded = run_command(model, ci, word, &payload);
 
 		result = (interface->colour ? DPU_CI_RESULT_COLOUR : 0) | DPU_CI_RESULT_VALID;
+		result |= (BIT_ULL(model->condition.temperatures[ci]) - 1)
+			  << 8 * DPU_CI_TEMPERATURE_BYTE;
 		result = (result | payload) ^ (decoded ? 0 : DECODE_FAULT);
 	}
 	interface->colour = !interface->colour;
@@ -122,13 +125,11 @@ static unsigned int longest_delay(struct dpu_model *model)
 static void delay_result(struct dpu_model *model, struct dpu_interface *interface, u64 previous,
 			 unsigned int longest)
 {
-	bool was_result = !dpu_ci_kind(previous) && !dpu_ci_byte(previous, 5);
-
 	interface->late = random_u32(model) % (longest + 1);
 	if (interface->command == DPU_CI_BYTE_ORDER)
 		return;
 	interface->lag = random_u32(model);
-	interface->stale = was_result && interface->late ? previous : 0;
+	interface->stale = !dpu_ci_kind(previous) && interface->late ? previous : 0;
 }
 
 static void show(struct dpu_interface *interface, u64 command, u64 result)
@@ -138,34 +139,64 @@ static void show(struct dpu_interface *interface, u64 command, u64 result)
 	interface->stale = 0;
 	interface->lag = 0;
 	interface->late = 0;
+	interface->unread = false;
+}
+
+static bool is_operation(u64 word)
+{
+	return dpu_ci_kind(word) == DPU_CI_KIND_STRUCTURE || dpu_ci_kind(word) == DPU_CI_KIND_FRAME;
+}
+
+/* The vendor's driver probes every chip, but nothing more is sent to one that has no DPU left. */
+static bool ignores(const struct dpu_model *model, unsigned int ci, u64 word)
+{
+	if (model->condition.silent_cis & BIT(ci))
+		return true;
+	if (model->interfaces[ci].jammed)
+		return (word & ~0xffULL) != DPU_CI_SOFT_RESET;
+	return model->config.strict && is_operation(word) &&
+	       dpu_members_on(model->config.dead_dpus, ci) == DPU_ALL_MEMBERS;
 }
 
 static void commit_word(struct dpu_model *model, unsigned int ci, u64 word, unsigned int longest)
 {
 	struct dpu_interface *interface = &model->interfaces[ci];
-	u64 previous = interface->result;
+	u64 previous = interface->command == DPU_CI_BYTE_ORDER ? 0 : interface->result;
 
 	if (word == DPU_CI_EMPTY) {
 		if (model->chip->v1b)
 			show(interface, word, 0);
-	} else if (dpu_ci_kind(word) == DPU_CI_KIND_NOP) {
+	} else if (dpu_ci_kind(word) == DPU_CI_KIND_NOP || ignores(model, ci, word)) {
 		show(interface, word, word);
 	} else {
 		show(interface, word, answer(model, ci, word));
+		interface->unread = is_operation(word);
 		if (model->config.strict)
 			delay_result(model, interface, previous, longest);
 	}
 }
 
-/* The microcontroller polls, so its answer replaces the host's words a few reads later. */
-static void consult_mcu(struct dpu_model *model, const u64 words[DPU_NR_CIS])
+static bool is_at_work(const struct dpu_model *model)
+{
+	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++)
+		if (model->interfaces[ci].unread)
+			return true;
+	return atomic_load(&model->active);
+}
+
+/*
+ * The microcontroller polls, so its answer replaces the host's words a few reads later. On silicon
+ * a message that @collides with a job corrupts it now and then; here it always does.
+ */
+static void consult_mcu(struct dpu_model *model, const u64 words[DPU_NR_CIS], bool collides)
 {
 	u64 reply[DPU_NR_CIS];
 
 	memcpy(reply, words, sizeof(reply));
-	if (!dpu_mcu_receive(model, reply))
+	if (model->condition.silent_mcu || !dpu_mcu_receive(model, reply))
 		return;
 	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
+		model->interfaces[ci].jammed |= collides;
 		model->interfaces[ci].result = reply[ci];
 		model->interfaces[ci].late = model->config.strict ? random_u32(model) % 3 : 0;
 	}
@@ -174,12 +205,14 @@ static void consult_mcu(struct dpu_model *model, const u64 words[DPU_NR_CIS])
 void dpu_model_commit(struct dpu_model *model, const u64 words[DPU_NR_CIS])
 {
 	unsigned int longest = model->config.strict ? longest_delay(model) : 0;
+	bool for_mcu = dpu_ci_kind(words[0]) == DPU_CI_KIND_NOP;
+	bool collides = for_mcu && model->config.strict && is_at_work(model);
 	unsigned int dpu;
 
 	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++)
 		commit_word(model, ci, words[ci], longest);
-	if (dpu_ci_kind(words[0]) == DPU_CI_KIND_NOP)
-		consult_mcu(model, words);
+	if (for_mcu)
+		consult_mcu(model, words, collides);
 
 	/* Only now, or the first DPU to end could pass for the last. */
 	dpu_for_each_bit(dpu, model->started)
@@ -199,6 +232,7 @@ static u64 read_word(struct dpu_interface *interface)
 	} else {
 		word = interface->result ^ interface->lag;
 		interface->lag = 0;
+		interface->unread = false;
 	}
 	return word;
 }

@@ -68,7 +68,8 @@ static enum ec_result read_flash(const struct dpu_model *model, u32 offset, u32 
 		.magic = DPU_VPD_MAGIC,
 		.version = DPU_VPD_VERSION,
 		.size = sizeof(header),
-		.nr_ranks = 1,
+		/* The vendor's tools leave this at 0. */
+		.nr_ranks = !model->config.strict,
 		.ranks = { defects(model) },
 	};
 	u8 vpd[DPU_VPD_MAX_SIZE];
@@ -90,7 +91,10 @@ static enum ec_result read_flash(const struct dpu_model *model, u32 offset, u32 
 		memcpy(vpd + sizeof(header) + header.nr_repairs++ * sizeof(repair), &repair,
 		       sizeof(repair));
 	}
-	memcpy(vpd, &header, sizeof(header));
+	if (model->condition.vpd == DPU_MODEL_VPD_UNTESTED)
+		header.nr_repairs = DPU_VPD_NEVER_TESTED;
+	if (model->condition.vpd != DPU_MODEL_VPD_DAMAGED)
+		memcpy(vpd, &header, sizeof(header));
 	return reply(response, vpd + offset, size);
 }
 
@@ -107,11 +111,14 @@ static enum ec_result report_clock(const struct dpu_clock *clock, struct respons
 
 static enum ec_result report_rank(const struct dpu_model *model, struct response *response)
 {
-	const struct {
+	struct {
 		u8 index, count, pad[6];
 		struct dpu_vpd_rank defects;
 	} data = { .count = 1, .defects = defects(model) };
 
+	/* The vendor's software never looks at these, so nobody knows that they are kept right. */
+	if (model->config.strict)
+		memset(&data.defects, 0xff, sizeof(data.defects));
 	return reply(response, &data, sizeof(data));
 }
 

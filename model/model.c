@@ -79,6 +79,11 @@ bool dpu_model_help(struct dpu_model *model)
 	return helped;
 }
 
+void dpu_model_set_condition(struct dpu_model *model, const struct dpu_model_condition *condition)
+{
+	model->condition = *condition;
+}
+
 u64 dpu_model_host_mrams(const struct dpu_model *model)
 {
 	return atomic_load(&model->host_mrams);

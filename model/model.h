@@ -31,8 +31,8 @@ void dpu_pool_destroy(struct dpu_pool *pool);
  * @pages: optional; one for each DPU, to share pages of a flat @memory (model/pages.h). The host
  *         then reaches MRAM through them.
  * @schedule: how the threads of a DPU take turns
- * @strict: be as unforgiving as silicon: results come late, payloads lag their valid byte, and
- *          MRAM does not work until its timing and refresh are programmed
+ * @strict: be as unforgiving as silicon may be. Results come late, and whatever is not known to
+ *          work on a DIMM fails: docs/device.md lists the rules.
  * @seed: for the delays of @strict
  * @wiring: the board's &dpu_wiring.to_dpu, or 0 for straight
  * @swap_nibbles: the board's &dpu_wiring.swap
@@ -69,6 +69,29 @@ void dpu_model_destroy(struct dpu_model *model);
 /* Words are in CI order, not transposed. */
 void dpu_model_commit(struct dpu_model *model, const u64 words[DPU_NR_CIS]);
 void dpu_model_update(struct dpu_model *model, u64 words[DPU_NR_CIS]);
+
+enum dpu_model_vpd {
+	DPU_MODEL_VPD_GOOD,
+	DPU_MODEL_VPD_DAMAGED,
+	DPU_MODEL_VPD_UNTESTED,
+};
+
+/**
+ * struct dpu_model_condition - what is wrong with a rank; nothing, when zeroed
+ * @silent_cis: chips that answer no command, though the VPD does not list them
+ * @silent_mcu: the microcontroller answers no message
+ * @vpd: the state of the product data
+ * @temperatures: by CI: 0 below 50 degrees Celsius, and one more for each 10, up to 7
+ */
+struct dpu_model_condition {
+	u8 silent_cis;
+	bool silent_mcu;
+	enum dpu_model_vpd vpd;
+	u8 temperatures[DPU_NR_CIS];
+};
+
+/* Serialised with commits. */
+void dpu_model_set_condition(struct dpu_model *model, const struct dpu_model_condition *condition);
 
 /* The DPUs whose MRAM the host can reach. Only a commit changes it. */
 u64 dpu_model_host_mrams(const struct dpu_model *model);

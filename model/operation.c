@@ -191,6 +191,8 @@ static bool write_register(struct dpu_unit *unit, const u8 *data)
 	if (data[5] == DPU_REGS_DMA)
 		dpu_bank_write(unit, (data[0] & 0xf) << 4 | (data[1] & 0xf),
 			       (data[2] & 0xf) << 4 | (data[3] & 0xf));
+	else if (data[5] == DPU_REGS_WRAM_REPAIR)
+		unit->bank.setup |= DPU_SETUP_WRAM;
 	return data[5] == DPU_REGS_DMA || data[5] == DPU_REGS_WRAM_REPAIR;
 }
 
@@ -216,6 +218,9 @@ static bool configure(struct dpu_unit *unit, const struct dpu_operation *operati
 	case DPU_CI_READ_DMA_CONTROL:
 		*payload |= dpu_bank_read(unit);
 		return true;
+	case DPU_CI_REPAIR_EVEN_COLUMN:
+		unit->bank.setup |= DPU_SETUP_IRAM;
+		return true;
 	/* Timings, repairs and pipelines: nothing that a model has. */
 	case DPU_CI_COMMAND_DURATION:
 	case DPU_CI_COMMAND_SAMPLING:
@@ -223,7 +228,6 @@ static bool configure(struct dpu_unit *unit, const struct dpu_operation *operati
 	case DPU_CI_RESULT_DURATION:
 	case DPU_CI_APPLY_RESULT_TIMING:
 	case DPU_CI_REPAIR_AB_HIGH ... DPU_CI_REPAIR_CD_LOW:
-	case DPU_CI_REPAIR_EVEN_COLUMN:
 	case DPU_CI_REPAIR_ODD_COLUMN:
 	case DPU_CI_REGISTER_FILE_TIMING:
 	case DPU_CI_FLUSH_DMA_CONTROL:
@@ -264,6 +268,8 @@ bool dpu_unit_operate(struct dpu_unit *unit, const struct dpu_operation *operati
 void dpu_unit_soft_reset(struct dpu_unit *unit)
 {
 	unit->group = 0;
+	unit->bank.setup = 0;
+	unit->bank.mux_stuck = false;
 	for (int thread; (thread = dpu_core_next_thread(unit->core)) >= 0;)
 		dpu_core_clear_run(unit->core, thread);
 }

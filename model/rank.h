@@ -25,8 +25,20 @@ struct dpu_bank_counter {
 	u64 frozen;
 };
 
+/* What a DPU must be sent between a SOFT_RESET and the first switch of its mux. */
+enum dpu_setup_step {
+	DPU_SETUP_IRAM = BIT(0),
+	DPU_SETUP_WRAM = BIT(1),
+	DPU_SETUP_DMA = BIT(2),
+	DPU_SETUP_REFRESH = BIT(3),
+	DPU_SETUP_ALL = BIT(4) - 1,
+};
+
 struct dpu_bank {
 	u8 registers[256];
+	/* Both last until a SOFT_RESET: the steps taken, and whether the mux came before them. */
+	u8 setup;
+	bool mux_stuck;
 	struct dpu_bank_counter counters[2];
 };
 
@@ -56,6 +68,8 @@ struct dpu_unit {
  * @late: see @command
  * @colour: of the next result
  * @unwired: the chip has been told how to undo the board's wiring
+ * @unread: the host has not yet seen the result of an operation
+ * @jammed: the chip answers nothing until a SOFT_RESET
  * @structure: the latest structure word
  * @selected: members
  */
@@ -67,6 +81,8 @@ struct dpu_interface {
 	u8 late;
 	bool colour;
 	bool unwired;
+	bool unread;
+	bool jammed;
 	u64 structure;
 	u8 selected;
 };
@@ -84,6 +100,7 @@ struct dpu_mcu {
 /**
  * struct dpu_model - a rank
  * @config: as given
+ * @condition: as last set
  * @chip: its version
  * @wiring: the board's
  * @cache: shared by the cores
@@ -101,6 +118,7 @@ struct dpu_mcu {
  */
 struct dpu_model {
 	struct dpu_model_config config;
+	struct dpu_model_condition condition;
 	const struct dpu_chip *chip;
 	struct dpu_wiring wiring;
 	struct dpu_code_cache *cache;

@@ -39,6 +39,12 @@ static bool takes_next_byte(u8 opcode)
 	}
 }
 
+static bool is_selection(u8 opcode)
+{
+	return opcode == DPU_CI_SELECT_ALL || opcode == DPU_CI_SELECT_GROUP ||
+	       opcode == DPU_CI_SELECT_DPU;
+}
+
 static void take_operation(struct stream *stream, struct dpu_operation *operation)
 {
 	*operation = (struct dpu_operation){ .opcode = DPU_CI_END };
@@ -114,11 +120,16 @@ bool dpu_stream_run(struct dpu_model *model, unsigned int ci, u64 frame, u32 *pa
 {
 	struct stream stream = { .frame = frame, .structure = model->interfaces[ci].structure };
 	struct dpu_operation operation;
+	/* No software for v1B follows a selection with an operation in one stream. */
+	bool selects_alone = model->config.strict && model->chip->v1b, selected = false;
 
 	for (;;) {
 		take_operation(&stream, &operation);
 		if (operation.opcode == DPU_CI_END)
 			return true;
+		if (selects_alone && selected && operation.opcode != DPU_CI_NO_RESULT)
+			return false;
+		selected |= is_selection(operation.opcode);
 		if (!run_operation(model, ci, &operation, payload))
 			return false;
 	}

@@ -85,12 +85,37 @@ struct rig *rig_create_ready(struct dpu_model_config config)
 	return rig;
 }
 
+struct rig *strict_rig(u8 chip_id)
+{
+	return rig_create((struct dpu_model_config){ .chip_id = chip_id,
+						     .strict = true,
+						     .seed = test_seed(),
+						     .wiring = 0x2d72,
+						     .swap_nibbles = true });
+}
+
 void rig_destroy(struct rig *rig)
 {
 	dpu_model_destroy(rig->model);
 	dpu_pool_destroy(rig->config.pool);
 	munmap(rig->config.memory, MEMORY_SIZE);
 	free(rig);
+}
+
+const u64 spin[1] = { 0x8c6300000000 };
+
+void run_program(struct rig *rig, u64 dpus, const u64 *code, u32 count)
+{
+	assert_ok(dpu_control_write_iram(&rig->link, dpus, 0, code, count));
+	assert_ok(dpu_control_launch(&rig->link, dpus, 0, false));
+}
+
+bool rig_was_sent(const struct rig *rig, unsigned int ci, u64 word)
+{
+	for (size_t i = 0; i < rig->nr_sent; i++)
+		if (rig->sent[i][ci] == word)
+			return true;
+	return false;
 }
 
 u64 rig_raw(struct rig *rig, u64 word)

@@ -23,9 +23,19 @@ struct rig {
 struct rig *rig_create(struct dpu_model_config config);
 /* The same, reset, and with nothing recorded. */
 struct rig *rig_create_ready(struct dpu_model_config config);
+/* A strict one, on a board with permuted wiring. */
+struct rig *strict_rig(u8 chip_id);
 void rig_destroy(struct rig *rig);
 void rig_reset(struct rig *rig, u64 enabled);
 void rig_forget_sent(struct rig *rig);
+
+/* One instruction that jumps to itself. */
+extern const u64 spin[1];
+/* Loads @code, and boots thread 0. */
+void run_program(struct rig *rig, u64 dpus, const u64 *code, u32 count);
+
+/* Whether any recorded command has @word for @ci. */
+bool rig_was_sent(const struct rig *rig, unsigned int ci, u64 word);
 
 /* Commits @word to CI 0 alone, bypassing the link, and returns what CI 0 then reads. */
 u64 rig_raw(struct rig *rig, u64 word);

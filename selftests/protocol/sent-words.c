@@ -114,11 +114,20 @@ static void expect_mux_writes(struct rig *rig, u8 cis, u64 to_dpu)
 		    0x33a7206062606f6f, FLUSH);
 }
 
+/* Up to the structure of the selection that follows. */
 static void expect_rank_switch(struct rig *rig, u64 to_dpu)
 {
 	expect_mux_writes(rig, ALL, to_dpu);
+	if (rig->config.chip_id == 0x44) {
+		for (int member = 0; member < 8; member++)
+			expect_sent(rig, ALL, ONE_BYTE, select_dpu(member), NO_DATA,
+				    0x3300000000000210);
+		return;
+	}
+	expect_sent(rig, ALL, ONE_BYTE);
 	for (int member = 0; member < 8; member++)
-		expect_sent(rig, ALL, ONE_BYTE, select_dpu(member), NO_DATA, 0x3300000000000210);
+		expect_sent(rig, ALL, 0x330000000210000a | member << 8);
+	expect_sent(rig, ALL, NO_DATA);
 }
 
 static void check_reset(u8 chip_id, int run_bits, int threads)
@@ -142,14 +151,6 @@ TEST(reset_sends_every_step_in_order)
 	check_reset(0x44, 16, 16);
 }
 
-static bool was_sent(const struct rig *rig, u64 word)
-{
-	for (size_t i = 0; i < rig->nr_sent; i++)
-		if (rig->sent[i][0] == word)
-			return true;
-	return false;
-}
-
 /* At 900 MHz and divider 4: R = 13, A = 23, P = 12, T = 71. */
 TEST(reset_follows_the_clock_and_the_chip)
 {
@@ -157,15 +158,15 @@ TEST(reset_follows_the_clock_and_the_chip)
 		rig_create((struct dpu_model_config){ .chip_id = 0x02, .clock = { 900, 4 } });
 
 	rig_reset(rig, DPU_ALL_DPUS);
-	assert_true(was_sent(rig, 0x01ff00000000ff04));
-	assert_true(was_sent(rig, 0x01ff000000ffff02));
-	assert_true(was_sent(rig, 0x01ff0000ff00ff01));
-	assert_true(was_sent(rig, 0x33a72060676d6462)); /* 24 = d7 */
-	assert_true(was_sent(rig, 0x33a720606360626c)); /* c2 = 03 */
-	assert_true(was_sent(rig, 0x33a720606461606e)); /* e0 = 14 */
-	assert_true(was_sent(rig, 0x33a720606761656e)); /* e5 = 17 */
-	assert_true(was_sent(rig, 0x33a720606c60666e)); /* e6 = 0c */
-	assert_true(was_sent(rig, 0x33a7206067646c6f)); /* fc = 47 */
+	assert_true(rig_was_sent(rig, 0, 0x01ff00000000ff04));
+	assert_true(rig_was_sent(rig, 0, 0x01ff000000ffff02));
+	assert_true(rig_was_sent(rig, 0, 0x01ff0000ff00ff01));
+	assert_true(rig_was_sent(rig, 0, 0x33a72060676d6462)); /* 24 = d7 */
+	assert_true(rig_was_sent(rig, 0, 0x33a720606360626c)); /* c2 = 03 */
+	assert_true(rig_was_sent(rig, 0, 0x33a720606461606e)); /* e0 = 14 */
+	assert_true(rig_was_sent(rig, 0, 0x33a720606761656e)); /* e5 = 17 */
+	assert_true(rig_was_sent(rig, 0, 0x33a720606c60666e)); /* e6 = 0c */
+	assert_true(rig_was_sent(rig, 0, 0x33a7206067646c6f)); /* fc = 47 */
 	rig_destroy(rig);
 }
 
@@ -181,6 +182,17 @@ TEST(probe_sends_the_first_contact)
 	expect_no_more(rig);
 	assert_int_equal(rig->link.chip_id, 0x44);
 	assert_int_equal(byte_order[7], 0x000103ff0f8fcfef);
+	rig_destroy(rig);
+}
+
+TEST(shutdown_of_an_idle_rank_polls_it_and_slows_its_clock)
+{
+	struct rig *rig = rig_create_ready((struct dpu_model_config){});
+
+	assert_ok(dpu_control_shutdown(&rig->link, &rig->config.clock, DPU_ALL_DPUS, NULL));
+	expect_sent(rig, ALL, 0x01ff000000000000, NO_DATA, SELECT_ALL, ONE_BYTE, 0x3300000002ff000c,
+		    NO_DATA, 0x3300000000000284, 0x3300000000000280, 0x01ff00000000ff00);
+	expect_no_more(rig);
 	rig_destroy(rig);
 }
 
@@ -241,8 +253,7 @@ TEST(a_mux_switch_takes_the_pair_along_and_nothing_else)
 	expect_mux_writes(rig, 0x02, 1);
 	expect_sent(rig, 0x02, ONE_BYTE, select_dpu(3));
 	expect_mux_writes(rig, 0x02, 1);
-	for (int member = 2; member < 4; member++)
-		expect_sent(rig, 0x02, ONE_BYTE, select_dpu(member), NO_DATA, 0x3300000000000210);
+	expect_sent(rig, 0x02, ONE_BYTE, 0x330000000210020a, 0x330000000210030a);
 	expect_no_more(rig);
 	assert_int_equal(dpu_model_host_mrams(rig->model), 0xfffffffffffff3ff);
 

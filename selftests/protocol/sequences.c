@@ -5,21 +5,6 @@
 
 #define NR_WORDS 77
 
-static struct rig *strict_rig(u8 chip_id)
-{
-	return rig_create((struct dpu_model_config){ .chip_id = chip_id,
-						     .strict = true,
-						     .seed = test_seed(),
-						     .wiring = 0x2d72,
-						     .swap_nibbles = true });
-}
-
-static void run_program(struct rig *rig, u64 dpus, const u64 *code, u32 count)
-{
-	assert_ok(dpu_control_write_iram(&rig->link, dpus, 0, code, count));
-	assert_ok(dpu_control_launch(&rig->link, dpus, 0, false));
-}
-
 static u32 read_word(struct rig *rig, unsigned int dpu, u32 index)
 {
 	void *buffers[64];
@@ -168,13 +153,11 @@ TEST(attach_finds_the_colour)
 	}
 }
 
-/* call zero, zero, 0 */
-static const u64 spin[] = { 0x8c6300000000 };
-
 TEST(shutdown_stops_running_dpus)
 {
 	struct rig *rig = strict_rig(0x04);
 	u64 running, faulted;
+	bool kept = false;
 
 	rig_reset(rig, DPU_ALL_DPUS);
 	run_program(rig, 0x8001, spin, 1);
@@ -186,9 +169,37 @@ TEST(shutdown_stops_running_dpus)
 	assert_ok(dpu_control_poll(&rig->link, &running, &faulted));
 	assert_int_equal(running, 0x8000);
 
-	assert_ok(dpu_control_shutdown(&rig->link));
+	rig_forget_sent(rig);
+	rig->link.colour ^= 0x5a;
+	assert_ok(dpu_control_shutdown(&rig->link, &rig->config.clock, DPU_ALL_DPUS, &kept));
+	assert_false(kept);
+	/* Thread 0 has its run bit cleared, and is not left to the SOFT_RESET. */
+	assert_true(rig_was_sent(rig, 1, 0x3398200000e37c00));
 	assert_int_equal(rig->sent[rig->nr_sent - 1][0], 0x01ff00000000ff00);
-	assert_int_equal(dpu_model_host_mrams(rig->model), DPU_ALL_DPUS);
+	assert_ok(dpu_control_attach(&rig->link, DPU_ALL_DPUS));
+	assert_ok(dpu_control_poll(&rig->link, &running, &faulted));
+	assert_int_equal(running | faulted, 0);
+	rig_destroy(rig);
+}
+
+TEST(shutdown_keeps_a_fault_only_on_request)
+{
+	static const u64 fault[] = { 0x7e6320000000 };
+	struct rig *rig = strict_rig(0x44);
+	u64 running, faulted;
+	bool kept = false;
+
+	rig_reset(rig, DPU_ALL_DPUS);
+	run_program(rig, 0x8000, spin, 1);
+	run_program(rig, 0x0001, fault, 1);
+	assert_int_equal(dpu_control_wait_briefly(&rig->link, 0x0001), -EIO);
+	assert_ok(dpu_control_shutdown(&rig->link, &rig->config.clock, DPU_ALL_DPUS, &kept));
+	assert_true(kept);
+	assert_ok(dpu_control_poll(&rig->link, &running, &faulted));
+	assert_int_equal(running, 0);
+	assert_int_equal(faulted, 0x8001);
+
+	assert_ok(dpu_control_shutdown(&rig->link, &rig->config.clock, DPU_ALL_DPUS, NULL));
 	assert_ok(dpu_control_attach(&rig->link, DPU_ALL_DPUS));
 	assert_ok(dpu_control_poll(&rig->link, &running, &faulted));
 	assert_int_equal(running | faulted, 0);
@@ -223,9 +234,13 @@ TEST(scrub_zeroes_registers_and_memories)
 	static const u64 set_r23[] = { 0x0be300700000, 0x7ef321000000 }; /* add r23, zero, 7 */
 	static const u64 save_r23[] = { 0x7c62440e0000, 0x7ef321000000 }; /* sw zero, 0, r23 */
 	struct rig *rig = rig_create((struct dpu_model_config){ .chip_id = 0x44 });
+	u8 *mram = rig->config.memory + DPU_MRAM_SIZE;
 	const u32 word = 0x12345678;
 	u64 instruction;
 
+	/* A byte in each 2 KiB that one DMA writes, at another place in each. */
+	for (u32 block = 0; block < DPU_MRAM_SIZE / 2048; block++)
+		mram[block * 2048 + block % 2048] = 1;
 	rig_reset(rig, 0x03);
 	run_program(rig, 0x03, set_r23, 2);
 	assert_ok(dpu_control_wait_briefly(&rig->link, 0x03));
@@ -237,6 +252,10 @@ TEST(scrub_zeroes_registers_and_memories)
 
 	rig_reset(rig, 0x03);
 	assert_ok(dpu_control_scrub(&rig->link));
+	assert_int_equal(dpu_model_host_mrams(rig->model), DPU_ALL_DPUS);
+	for (u32 block = 0; block < DPU_MRAM_SIZE / 2048; block++)
+		assert_int_equal(mram[block * 2048 + block % 2048], 0);
+	assert_int_equal(read_word(rig, 1, 0), 0);
 	assert_int_equal(read_word(rig, 1, 63488 / 4 - 1), 0);
 	assert_ok(dpu_control_read_iram(&rig->link, 1, 3967, &instruction, 1));
 	assert_int_equal(instruction, 0);
@@ -248,7 +267,7 @@ TEST(scrub_zeroes_registers_and_memories)
 
 TEST(the_vpd_gives_dead_and_repaired_dpus)
 {
-	u8 vpd[112 + 2 * 16] = { 'U', 'P', 'M', 'V', 0, 0x40, 0, 0, 112, 0, 2, 0, 2, 0 };
+	u8 vpd[112 + 2 * 16] = { 'U', 'P', 'M', 'V', 0, 0x40, 0, 0, 112, 0, 0, 0, 2, 0 };
 	u64 dpus;
 
 	vpd[16 + 24] = 0x01; /* rank 1: DPU 0 is disabled */
@@ -260,7 +279,7 @@ TEST(the_vpd_gives_dead_and_repaired_dpus)
 	assert_ok(dpu_vpd_unusable(vpd, sizeof(vpd), 0, &dpus));
 	assert_int_equal(dpus, 0x0000002000000000);
 
-	assert_int_equal(dpu_vpd_unusable(vpd, sizeof(vpd), 2, &dpus), -EINVAL);
+	assert_int_equal(dpu_vpd_unusable(vpd, sizeof(vpd), 4, &dpus), -EINVAL);
 	assert_int_equal(dpu_vpd_unusable(vpd, sizeof(vpd) - 1, 0, &dpus), -EINVAL);
 	vpd[130] = 8;
 	assert_int_equal(dpu_vpd_unusable(vpd, sizeof(vpd), 0, &dpus), -EINVAL);
