@@ -22,6 +22,20 @@ static const char *const fault_names[] = {
     [UPMEM_FAULT_DMA_STUCK] = "dma-stuck",
     [UPMEM_FAULT_IRQ_LOST] = "irq-lost",
     [UPMEM_FAULT_VANISH] = "vanish",
+    [UPMEM_FAULT_CHIP_SILENT] = "chip-silent",
+    [UPMEM_FAULT_MCU_SILENT] = "mcu-silent",
+    [UPMEM_FAULT_VPD_DAMAGED] = "vpd-damaged",
+    [UPMEM_FAULT_VPD_UNTESTED] = "vpd-untested",
+    [UPMEM_FAULT_HOT] = "hot",
+};
+
+/* The faults that are the model's to show. */
+static const struct dpu_model_condition conditions[ARRAY_SIZE(fault_names)] = {
+    [UPMEM_FAULT_CHIP_SILENT] = { .silent_cis = BIT(2) },
+    [UPMEM_FAULT_MCU_SILENT] = { .silent_mcu = true },
+    [UPMEM_FAULT_VPD_DAMAGED] = { .vpd = DPU_MODEL_VPD_DAMAGED },
+    [UPMEM_FAULT_VPD_UNTESTED] = { .vpd = DPU_MODEL_VPD_UNTESTED },
+    [UPMEM_FAULT_HOT] = { .temperatures = { 0, 1, 2, 3, 4, 5, 6, 7 } },
 };
 
 static const QEnumLookup fault_lookup = {
@@ -95,6 +109,13 @@ static void switch_gate_exclusively(CPUState *cpu, run_on_cpu_data data)
     bql_unlock();
 }
 
+/* A chip that is never set up has no MRAM worth the cost of the gate. */
+static uint64_t dead_chip_dpus(const UpmemRank *rank)
+{
+    return ~dpu_chips(dpu_cis_of(~rank->config.dead_dpus) &
+                      ~conditions[rank->fault].silent_cis);
+}
+
 /*
  * Under TCG, a vCPU that runs while the memory map changes can resolve a stale
  * TLB entry against the new map, and reach the wrong region. So the switch
@@ -102,8 +123,8 @@ static void switch_gate_exclusively(CPUState *cpu, run_on_cpu_data data)
  */
 static void update_gate(UpmemRank *rank)
 {
-    bool wanted = rank->fault == UPMEM_FAULT_VANISH ||
-                  dpu_model_host_mrams(rank->model) != DPU_ALL_DPUS;
+    uint64_t open = dpu_model_host_mrams(rank->model) | dead_chip_dpus(rank);
+    bool wanted = rank->fault == UPMEM_FAULT_VANISH || open != DPU_ALL_DPUS;
 
     if (wanted == rank->gate_wanted || !upmem_rank_gates_writes()) {
         return;
@@ -177,6 +198,12 @@ static const MemoryRegionOps control_ops = {
     .impl = { .min_access_size = 1, .max_access_size = 8 },
 };
 
+static void apply_fault(UpmemRank *rank)
+{
+    dpu_model_set_condition(rank->model, &conditions[rank->fault]);
+    update_gate(rank);
+}
+
 static void get_fault(Object *obj, Visitor *v, const char *name, void *opaque,
                       Error **errp)
 {
@@ -199,7 +226,7 @@ static void set_fault(Object *obj, Visitor *v, const char *name, void *opaque,
     if (!DEVICE(obj)->realized) {
         return;
     }
-    update_gate(rank);
+    apply_fault(rank);
     if (rank->fault_changed) {
         rank->fault_changed(obj);
     }
@@ -274,7 +301,7 @@ bool upmem_rank_realize(UpmemRank *rank, Error **errp)
     memory_region_add_subregion_overlap(&rank->window, 0, &rank->gate, 1);
     memory_region_add_subregion_overlap(&rank->window, DPU_WINDOW_COMMAND,
                                         &rank->control, 2);
-    update_gate(rank);
+    apply_fault(rank);
     return true;
 }
 

@@ -21,6 +21,20 @@ struct UpmemSlot {
     uint64_t address;
 };
 
+/* The machine has mapped its RAM by now, and earlier slots their windows. */
+static bool address_is_free(uint64_t address, Error **errp)
+{
+    MemoryRegion *found =
+        memory_region_find(get_system_memory(), address, DPU_WINDOW_SIZE).mr;
+
+    if (found) {
+        error_setg(errp, "the 8 GiB at address 0x%" PRIx64 " overlap '%s'",
+                   address, memory_region_name(found));
+        memory_region_unref(found);
+    }
+    return !found;
+}
+
 static void upmem_slot_realize(DeviceState *dev, Error **errp)
 {
     UpmemSlot *s = UPMEM_SLOT(dev);
@@ -29,7 +43,8 @@ static void upmem_slot_realize(DeviceState *dev, Error **errp)
         error_setg(errp, "address must be a multiple of 8 GiB, and not 0");
     } else if (!upmem_rank_gates_writes()) {
         error_setg(errp, "a DIMM's mux cannot be emulated under KVM");
-    } else if (upmem_rank_realize(&s->rank, errp)) {
+    } else if (address_is_free(s->address, errp) &&
+               upmem_rank_realize(&s->rank, errp)) {
         memory_region_add_subregion(get_system_memory(), s->address,
                                     &s->rank.window);
     }

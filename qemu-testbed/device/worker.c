@@ -16,13 +16,18 @@ static bool bus_access(UpmemPci *s, uint64_t address, void *buffer,
                       (MemTxAttrs){ .memory = true }) == MEMTX_OK;
 }
 
+/* The last byte of the bus is an address like any other. */
+static bool wraps(uint64_t address, uint64_t size)
+{
+    return size && size - 1 > UINT64_MAX - address;
+}
+
 static bool ring_is_valid(const UpmemRing *ring)
 {
     uint64_t bytes = (uint64_t)ring->size * sizeof(struct dpu_pci_descriptor);
 
     return is_power_of_2(ring->size) && ring->size <= DPU_PCI_MAX_RING_SIZE &&
-           ring->tail - ring->head <= ring->size &&
-           ring->base <= UINT64_MAX - bytes;
+           ring->tail - ring->head <= ring->size && !wraps(ring->base, bytes);
 }
 
 static bool descriptor_is_valid(const struct dpu_pci_descriptor *desc)
@@ -34,7 +39,7 @@ static bool descriptor_is_valid(const struct dpu_pci_descriptor *desc)
     if (desc->flags & DPU_PCI_DESC_ZERO) {
         return desc->flags & DPU_PCI_DESC_TO_MRAM;
     }
-    return desc->host_address <= UINT64_MAX - desc->length &&
+    return !wraps(desc->host_address, desc->length) &&
            (desc->flags & DPU_PCI_DESC_TO_MRAM || is_power_of_2(desc->dpus));
 }
 

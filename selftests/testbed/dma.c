@@ -124,7 +124,7 @@ DMA_TEST(bad_descriptors_are_refused)
 		DESCRIPTOR(DATA_ADDRESS, 1, DPU_MRAM_SIZE - 7, 8, TO_MRAM),
 		DESCRIPTOR(DATA_ADDRESS, 1, U32_MAX - 3, 8, TO_MRAM),
 		DESCRIPTOR(DATA_ADDRESS, 1, 8, U32_MAX, 0),
-		DESCRIPTOR(U64_MAX - 3, 1, 0, 8, TO_MRAM),
+		DESCRIPTOR(-7ULL, 1, 0, 8, TO_MRAM),
 		DESCRIPTOR(DATA_ADDRESS, 0, 0, 8, 0),
 		DESCRIPTOR(DATA_ADDRESS, 3, 0, 8, 0),
 		DESCRIPTOR(DATA_ADDRESS, 1, 0, 8, ZERO),
@@ -154,6 +154,16 @@ DMA_TEST(only_ram_can_be_reached)
 		register_write(DPU_PCI_RING_TAIL, 1);
 		assert_halts(DPU_PCI_DMA_BUS_ERROR);
 	}
+}
+
+/* An IOMMU may give out these addresses. Without one they get as far as the bus. */
+DMA_TEST(a_ring_or_a_block_may_end_at_the_last_address)
+{
+	submit((struct dpu_pci_descriptor)DESCRIPTOR(-8ULL, 1, 0, 8, TO_MRAM));
+	assert_halts(DPU_PCI_DMA_BUS_ERROR);
+	set_ring(-RING_SIZE * sizeof(harmless), RING_SIZE);
+	register_write(DPU_PCI_RING_TAIL, 1);
+	assert_halts(DPU_PCI_DMA_BUS_ERROR);
 }
 
 DMA_TEST(dma_needs_bus_mastering)

@@ -126,4 +126,9 @@ refused() {
 		run -1 timeout 60 "${qemu[@]}" -device "${pair%:*}"
 		[[ $output == *"${pair#*:}"* ]]
 	done
+	slot=(-device 'upmem-dimm-slot,address=0x200000000')
+	run -1 timeout 60 "${qemu[@]}" -m 7G "${slot[@]}"
+	[[ $output == *"at address 0x200000000 overlap"*ram* ]]
+	run -1 timeout 60 "${qemu[@]}" "${slot[@]}" "${slot[@]}"
+	[[ $output == *"at address 0x200000000 overlap"*upmem* ]]
 }
