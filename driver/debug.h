@@ -1,16 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Stock kernels have no fault injection, so the driver brings its own: debugfs dpu/fail_nth. */
+/* Scaffolding for the kselftests, in debugfs. Without CONFIG_DPU_TEST none of it is built. */
 #ifndef DPU_DRIVER_DEBUG_H
 #define DPU_DRIVER_DEBUG_H
 
 #include <linux/debugfs.h>
 
-#ifdef CONFIG_DPU_TEST
+struct dpu_rank;
 
-extern struct dentry *dpu_debugfs;
+#ifdef CONFIG_DPU_TEST
 
 void dpu_debug_init(void);
 void dpu_debug_exit(void);
+struct dentry *dpu_debug_add_rank(struct dpu_rank *rank);
+
+/* Decides, until the next call, whether the CPUs are faked. Returns whether they are Intel's. */
+bool dpu_debug_choose_cpus(bool intel);
+/* What stands for the prefetchers' MSR of @cpu, or NULL if the real one is to be used. */
+u64 *dpu_debug_fake_msr(unsigned int cpu);
 
 /* Counts one fallible step, and says whether it is the one that must fail. */
 bool dpu_step_fails(void);
@@ -21,15 +27,27 @@ bool dpu_step_fails(void);
 
 #else
 
-/* debugfs makes nothing under a parent that is an error. */
-#define dpu_debugfs ERR_PTR(-ENODEV)
-
 static inline void dpu_debug_init(void)
 {
 }
 
 static inline void dpu_debug_exit(void)
 {
+}
+
+static inline struct dentry *dpu_debug_add_rank(struct dpu_rank *rank)
+{
+	return NULL;
+}
+
+static inline bool dpu_debug_choose_cpus(bool intel)
+{
+	return intel;
+}
+
+static inline u64 *dpu_debug_fake_msr(unsigned int cpu)
+{
+	return NULL;
 }
 
 #define dpu_try(step) (step)

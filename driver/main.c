@@ -15,16 +15,16 @@ static int __init dpu_init(void)
 	err = dpu_rank_init();
 	if (err)
 		goto err_debug;
-	err = dpu_pci_init();
-	if (err)
-		goto err_rank;
 	err = dpu_dimm_init();
 	if (err)
-		goto err_pci;
+		goto err_rank;
+	err = dpu_pci_init(dpu_srat_nr_ranks());
+	if (err)
+		goto err_dimm;
 	return 0;
 
-err_pci:
-	dpu_pci_exit();
+err_dimm:
+	dpu_dimm_exit();
 err_rank:
 	dpu_rank_exit();
 err_debug:
@@ -35,8 +35,8 @@ module_init(dpu_init);
 
 static void __exit dpu_exit(void)
 {
-	dpu_dimm_exit();
 	dpu_pci_exit();
+	dpu_dimm_exit();
 	dpu_rank_exit();
 	dpu_debug_exit();
 }
@@ -44,5 +44,7 @@ module_exit(dpu_exit);
 
 MODULE_DESCRIPTION("UPMEM processing-in-memory DIMMs");
 MODULE_LICENSE("GPL");
+/* Nothing on a bus announces a DIMM, so the module loads on any of the vendor's servers. */
+MODULE_ALIAS("dmi:*:svnUPMEM:*");
 /* The version of the vendor's ABI, which its library checks. It is not the project's. */
 MODULE_VERSION("7.1");

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opening and closing the rank node: who may have a rank, and in what state they get it. */
 #include <linux/capability.h>
-#include <linux/cred.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
@@ -9,32 +8,49 @@
 #include "driver/params.h"
 #include "driver/rank/rank.h"
 
+/* Each claim may pin pages, so their number is bounded too. */
+#define MAX_CLAIMS 8
+
+/* A defective rank is open to those who may talk to its microcontroller, to repair it. */
+static bool is_available(struct dpu_rank *rank)
+{
+	if (rank->health == DPU_GONE || !rank->in_service || rank->pause)
+		return false;
+	return !dpu_is_defective(&rank->info) || (rank->info.reachable && capable(CAP_SYS_RAWIO));
+}
+
 static int check_sharing(struct dpu_rank *rank, const struct dpu_claim *claim)
 {
-	const struct dpu_claim *owner = list_first_entry(&rank->claims, struct dpu_claim, link);
-
 	if (rank->health != DPU_ONLINE)
 		return -ENODEV;
-	if (rank->phase != DPU_OWNED || !rank->debug_mode)
+	if (rank->phase != DPU_OWNED || !rank->debug_mode ||
+	    dpu_rank_count_claims(rank) == MAX_CLAIMS)
 		return -EBUSY;
-	return uid_eq(claim->user, owner->user) || capable(CAP_SYS_PTRACE) ? 0 : -EBUSY;
+	if (dpu_user_same(&claim->user, &dpu_rank_owner(rank)->user))
+		return 0;
+	return capable(CAP_SYS_PTRACE) ? 0 : -EBUSY;
+}
+
+static int take_free_rank(struct dpu_rank *rank)
+{
+	int err = dpu_charge_rank(&rank->charge);
+
+	if (err)
+		return err;
+	dpu_rank_set_phase(rank, DPU_PREPARING);
+	if (rank->health == DPU_OFFLINE)
+		dpu_rank_set_health(rank, DPU_ONLINE);
+	return 0;
 }
 
 static int add_claim(struct dpu_rank *rank, struct dpu_claim *claim, bool *first)
 {
-	int err = 0;
+	int err = -ENODEV;
 
 	down_write(&rank->state_lock);
-	*first = list_empty(&rank->claims);
-	if (rank->health == DPU_GONE) {
-		err = -ENODEV;
-	} else if (!*first) {
-		err = check_sharing(rank, claim);
-	} else {
-		dpu_rank_set_phase(rank, DPU_PREPARING);
-		if (rank->health == DPU_OFFLINE)
-			dpu_rank_set_health(rank, DPU_ONLINE);
-	}
+	*first = rank->phase == DPU_FREE;
+	if (is_available(rank))
+		err = *first ? take_free_rank(rank) : check_sharing(rank, claim);
 	if (!err) {
 		claim->id = ++rank->last_claim_id;
 		list_add_tail(&claim->link, &rank->claims);
@@ -43,82 +59,118 @@ static int add_claim(struct dpu_rank *rank, struct dpu_claim *claim, bool *first
 	return err;
 }
 
-static void stop_region(struct dpu_rank *rank)
+void dpu_rank_finish_closing(struct dpu_rank *rank, bool keep_faults)
 {
+	bool kept = false;
+
 	guard(mutex)(&rank->io_lock);
-	if (rank->region && dpu_region_stop(rank->region))
-		dpu_rank_fail(rank, "the DPUs cannot be stopped");
-}
-
-/* Mappings go before the region stops, so that none can start a DPU again. */
-static void remove_claim(struct dpu_rank *rank, struct dpu_claim *claim)
-{
-	bool last;
-
-	down_write(&rank->state_lock);
-	last = list_is_singular(&rank->claims);
-	if (last)
-		dpu_rank_set_phase(rank, DPU_CLOSING);
-	else
-		list_del(&claim->link);
-	dpu_rank_revoke_mappings(rank);
-	up_write(&rank->state_lock);
-	if (!last)
+	if (READ_ONCE(rank->phase) != DPU_CLOSING)
 		return;
-
-	stop_region(rank);
+	if (rank->region->started) {
+		if (dpu_region_stop(rank->region, keep_faults ? &kept : NULL))
+			dpu_rank_fail(rank, "the DPUs cannot be stopped");
+		WRITE_ONCE(rank->post_mortem, kept);
+	}
 
 	down_write(&rank->state_lock);
-	list_del(&claim->link);
+	dpu_uncharge_rank(&rank->charge);
 	WRITE_ONCE(rank->mode, DPU_RANK_MODE_NONE);
 	WRITE_ONCE(rank->debug_mode, false);
 	dpu_rank_set_phase(rank, DPU_FREE);
 	up_write(&rank->state_lock);
 }
 
-static int start_region(struct dpu_rank *rank, kuid_t user)
+/* Mappings go before the region stops, so that none can start a DPU again. */
+static void remove_claim(struct dpu_rank *rank, struct dpu_claim *claim)
+{
+	bool last = false, was_owned;
+
+	down_write(&rank->state_lock);
+	was_owned = rank->phase == DPU_OWNED;
+	if (!claim->revoked) {
+		list_del(&claim->link);
+		last = list_empty(&rank->claims);
+		if (last)
+			dpu_rank_set_phase(rank, DPU_CLOSING);
+		else
+			dpu_rank_revoke_mappings(rank);
+	}
+	up_write(&rank->state_lock);
+	if (last)
+		dpu_rank_finish_closing(rank, was_owned);
+}
+
+static enum dpu_start choose_start(struct dpu_rank *rank, const struct dpu_claim *claim)
 {
 	enum dpu_scrub_policy policy = dpu_param(scrub);
 	bool scrub = policy == DPU_SCRUB_ALWAYS ||
-		     (policy == DPU_SCRUB_OWNER_CHANGE && !uid_eq(rank->data_owner, user));
-	int err = dpu_region_start(rank->region, scrub);
+		     (policy == DPU_SCRUB_OWNER_CHANGE &&
+		      !dpu_user_same(&rank->data_owner, &claim->user));
+	bool debugger = claim->file->f_flags & O_APPEND || READ_ONCE(rank->debug_mode);
 
-	if (err == -EINTR || err == -ENOMEM)
-		return err;
-	if (err) {
-		dpu_rank_fail(rank, err == -ETIMEDOUT ? "no answer to a reset" : "a reset failed");
-		return -ENODEV;
-	}
-
-	if (scrub) {
-		rank->data_owner = user;
-		atomic64_inc(&rank->counters.scrubs);
-	}
-	atomic_set(&rank->event_pending, 0);
-	down_write(&rank->state_lock);
-	dpu_rank_set_phase(rank, DPU_OWNED);
-	up_write(&rank->state_lock);
-	return 0;
+	if (dpu_is_defective(&rank->info))
+		return DPU_START_AS_IT_IS;
+	if (rank->post_mortem && debugger && (!scrub || capable(CAP_SYS_PTRACE)))
+		return DPU_START_AS_IT_IS;
+	return scrub ? DPU_START_SCRUBBED : DPU_START_RESET;
 }
 
-static int admit(struct dpu_rank *rank, kuid_t user, bool first)
+static int start_region(struct dpu_rank *rank, const struct dpu_claim *claim)
 {
-	int err = dpu_rank_begin_io(rank);
+	enum dpu_start how = choose_start(rank, claim);
+	int err;
+
+	/* A scrub by the DPUs does not reach the copies of MRAM in the caches either. */
+	if (xchg(&rank->was_mapped, false) || how == DPU_START_SCRUBBED)
+		atomic64_add(dpu_region_flush_caches(rank->region), &rank->counters.cache_flushes);
+
+	err = dpu_region_start(rank->region, how);
+	if (err == -EINTR || err == -ENOMEM)
+		return err;
+	if (err && !READ_ONCE(claim->revoked))
+		dpu_rank_fail(rank, err == -ETIMEDOUT ? "no answer to a reset" : "a reset failed");
+	if (err)
+		return -ENODEV;
+
+	if (how == DPU_START_SCRUBBED) {
+		dpu_user_copy(&rank->data_owner, &claim->user);
+		atomic64_inc(&rank->counters.scrubs);
+	}
+	WRITE_ONCE(rank->post_mortem, false);
+	atomic_set(&rank->event_pending, 0);
+
+	down_write(&rank->state_lock);
+	if (claim->revoked)
+		err = -ENODEV;
+	else
+		dpu_rank_set_phase(rank, DPU_OWNED);
+	up_write(&rank->state_lock);
+	return err;
+}
+
+static int admit(struct dpu_rank *rank, const struct dpu_claim *claim, bool first)
+{
+	int err = dpu_claim_begin_io(claim);
 
 	if (err)
 		return err;
 	if (first)
-		err = start_region(rank, user);
-	/* Whoever comes next, one of two users' data is not theirs. */
-	if (!err && !uid_eq(rank->data_owner, user))
-		rank->data_owner = INVALID_UID;
+		err = start_region(rank, claim);
+	/*
+	 * Whoever comes next, one of two users' data is not theirs. A scrub that was cut short
+	 * counts too: its user must not get the rest.
+	 */
+	if (!dpu_user_same(&rank->data_owner, &claim->user))
+		dpu_user_clear(&rank->data_owner);
 	dpu_rank_end_io(rank);
 	return err;
 }
 
 static void free_claim(struct dpu_claim *claim)
 {
-	put_pid(claim->process);
+	mutex_destroy(&claim->pin_lock);
+	dpu_user_clear(&claim->user);
+	put_pid(claim->opener);
 	kfree(claim);
 }
 
@@ -135,13 +187,15 @@ int dpu_rank_open(struct inode *inode, struct file *file)
 	if (!claim)
 		return -ENOMEM;
 	claim->rank = rank;
-	claim->process = get_pid(task_tgid(current));
-	claim->user = file->f_cred->euid;
+	claim->file = file;
+	claim->opener = get_pid(task_tgid(current));
+	dpu_user_set_current(&claim->user);
+	mutex_init(&claim->pin_lock);
 
 	err = add_claim(rank, claim, &first);
 	if (err)
 		goto err_free;
-	err = admit(rank, claim->user, first);
+	err = admit(rank, claim, first);
 	if (err)
 		goto err_remove;
 

@@ -39,9 +39,10 @@ static void note_command(struct dpu_rank *rank, const u64 words[DPU_NR_CIS])
 	trace_dpu_command(rank->id, words);
 }
 
-int dpu_rank_commit(struct dpu_rank *rank, const u64 words[DPU_NR_CIS])
+int dpu_rank_commit(struct dpu_claim *claim, const u64 words[DPU_NR_CIS])
 {
-	int err = check_words(rank, words) ?: dpu_rank_begin_io(rank);
+	struct dpu_rank *rank = claim->rank;
+	int err = check_words(rank, words) ?: dpu_claim_begin_io(claim);
 
 	if (err)
 		return err;
@@ -51,9 +52,10 @@ int dpu_rank_commit(struct dpu_rank *rank, const u64 words[DPU_NR_CIS])
 	return err;
 }
 
-int dpu_rank_update(struct dpu_rank *rank, u64 words[DPU_NR_CIS])
+int dpu_rank_update(struct dpu_claim *claim, u64 words[DPU_NR_CIS])
 {
-	int err = dpu_rank_begin_io(rank);
+	struct dpu_rank *rank = claim->rank;
+	int err = dpu_claim_begin_io(claim);
 
 	if (err)
 		return err;
@@ -77,16 +79,17 @@ static int exchange(struct dpu_rank *rank, u8 *colour, struct dpu_command *comma
 	return err;
 }
 
-static int run_batch(struct dpu_rank *rank, struct dpu_rank_commands *request,
+static int run_batch(struct dpu_claim *claim, struct dpu_rank_commands *request,
 		     struct dpu_command *commands)
 {
+	struct dpu_rank *rank = claim->rank;
 	u8 colour = request->colour;
 	int err = 0;
 
 	for (u32 i = 0; i < request->count && !err; i++)
 		err = check_words(rank, commands[i].words);
 	if (!err)
-		err = dpu_rank_begin_io(rank);
+		err = dpu_claim_begin_io(claim);
 	if (err)
 		return err;
 
@@ -100,7 +103,7 @@ static int run_batch(struct dpu_rank *rank, struct dpu_rank_commands *request,
 	return err;
 }
 
-int dpu_rank_run_commands(struct dpu_rank *rank, struct dpu_rank_commands *request)
+int dpu_rank_run_commands(struct dpu_claim *claim, struct dpu_rank_commands *request)
 {
 	void __user *user = u64_to_user_ptr(request->commands);
 	struct dpu_command *commands;
@@ -121,7 +124,7 @@ int dpu_rank_run_commands(struct dpu_rank *rank, struct dpu_rank_commands *reque
 	if (copy_from_user(commands, user, size))
 		err = -EFAULT;
 	else
-		err = run_batch(rank, request, commands);
+		err = run_batch(claim, request, commands);
 	if (copy_to_user(user, commands, request->out_done * sizeof(*commands)))
 		err = -EFAULT;
 	kvfree(commands);

@@ -15,8 +15,9 @@ union request {
 	struct dpu_rank_wait wait;
 };
 
-static int get_info(struct dpu_rank *rank, union request *request)
+static int get_info(struct dpu_claim *claim, union request *request)
 {
+	struct dpu_rank *rank = claim->rank;
 	const struct dpu_region_info *info = &rank->info;
 	struct dpu_rank_info *out = &request->info;
 
@@ -38,39 +39,41 @@ static int get_info(struct dpu_rank *rank, union request *request)
 	return 0;
 }
 
-static int set_mode(struct dpu_rank *rank, union request *request)
+static int set_mode(struct dpu_claim *claim, union request *request)
 {
+	struct dpu_rank *rank = claim->rank;
 	int err;
 
 	down_write(&rank->state_lock);
-	err = dpu_rank_set_mode(rank, request->set_mode.mode);
+	err = dpu_claim_alive(claim) ? dpu_rank_set_mode(rank, request->set_mode.mode) : -ENODEV;
 	up_write(&rank->state_lock);
 	return err;
 }
 
-static int run_commands(struct dpu_rank *rank, union request *request)
+static int run_commands(struct dpu_claim *claim, union request *request)
 {
-	return dpu_rank_run_commands(rank, &request->commands);
+	return dpu_rank_run_commands(claim, &request->commands);
 }
 
-static int transfer(struct dpu_rank *rank, union request *request)
+static int transfer(struct dpu_claim *claim, union request *request)
 {
-	return dpu_rank_transfer(rank, &request->transfer);
+	return dpu_rank_transfer(claim, &request->transfer);
 }
 
-static bool take_event(struct dpu_rank *rank)
+static bool take_event(struct dpu_claim *claim)
 {
-	return !dpu_rank_online(rank) || atomic_xchg(&rank->event_pending, 0);
+	return !dpu_claim_alive(claim) || atomic_xchg(&claim->rank->event_pending, 0);
 }
 
-static int wait(struct dpu_rank *rank, union request *request)
+static int wait(struct dpu_claim *claim, union request *request)
 {
+	struct dpu_rank *rank = claim->rank;
 	long left = msecs_to_jiffies(request->wait.timeout_ms);
 
 	if (!(rank->info.features & DPU_RANK_FEATURE_INTERRUPT))
 		return -EOPNOTSUPP;
-	left = wait_event_interruptible_timeout(rank->wait, take_event(rank), left);
-	if (!dpu_rank_online(rank))
+	left = wait_event_interruptible_timeout(rank->wait, take_event(claim), left);
+	if (!dpu_claim_alive(claim))
 		return -ENODEV;
 	if (left < 0)
 		return -EINTR;
@@ -88,7 +91,7 @@ struct handler {
 	u32 size;
 	u32 min_size;
 	bool answers;
-	int (*run)(struct dpu_rank *rank, union request *request);
+	int (*run)(struct dpu_claim *claim, union request *request);
 };
 
 #define HANDLER(name, function, type, last, has_answer)     \
@@ -107,7 +110,7 @@ static const struct handler handlers[] = {
 	HANDLER(WAIT, wait, dpu_rank_wait, timeout_ms, false),
 };
 
-static int dispatch(struct dpu_rank *rank, const struct handler *handler, u32 __user *user)
+static int dispatch(struct dpu_claim *claim, const struct handler *handler, u32 __user *user)
 {
 	union request request;
 	u32 size;
@@ -123,7 +126,7 @@ static int dispatch(struct dpu_rank *rank, const struct handler *handler, u32 __
 	if (err)
 		return err;
 
-	err = handler->run(rank, &request);
+	err = handler->run(claim, &request);
 	if (handler->answers && copy_to_user(user, &request, min(size, handler->size)))
 		return -EFAULT;
 	return err;
@@ -132,13 +135,13 @@ static int dispatch(struct dpu_rank *rank, const struct handler *handler, u32 __
 long dpu_rank_ioctl(struct file *file, unsigned int number, unsigned long argument)
 {
 	unsigned int index = number - _IO(DPU_RANK_IOCTL_TYPE, DPU_RANK_CMD_BASE);
-	struct dpu_rank *rank = dpu_rank_of(file);
+	struct dpu_claim *claim = file->private_data;
 
-	atomic64_inc(&rank->counters.ioctls);
-	if (!dpu_rank_online(rank))
+	atomic64_inc(&claim->rank->counters.ioctls);
+	if (!dpu_claim_alive(claim))
 		return -ENODEV;
 	if (index >= ARRAY_SIZE(handlers))
-		return dpu_vendor_ioctl(rank, number, argument);
+		return dpu_vendor_ioctl(claim, number, argument);
 	index = array_index_nospec(index, ARRAY_SIZE(handlers));
-	return dispatch(rank, &handlers[index], (u32 __user *)argument);
+	return dispatch(claim, &handlers[index], (u32 __user *)argument);
 }

@@ -139,6 +139,7 @@ static int bind_to_claim(struct dpu_claim *claim, struct vm_area_struct *vma,
 		return -EPERM;
 
 	vma->vm_private_data = (void *)claim->id;
+	WRITE_ONCE(rank->was_mapped, true);
 	return 0;
 }
 
@@ -151,12 +152,13 @@ static void set_up_vma(struct vm_area_struct *vma)
 
 int dpu_rank_mmap(struct file *file, struct vm_area_struct *vma)
 {
-	struct dpu_rank *rank = dpu_rank_of(file);
+	struct dpu_claim *claim = file->private_data;
+	struct dpu_rank *rank = claim->rank;
 	int err = -ENODEV;
 
 	down_write(&rank->state_lock);
-	if (is_usable(rank))
-		err = dpu_try(bind_to_claim(file->private_data, vma, DPU_RANK_MODE_HYBRID));
+	if (dpu_claim_alive(claim))
+		err = dpu_try(bind_to_claim(claim, vma, DPU_RANK_MODE_HYBRID));
 	up_write(&rank->state_lock);
 	if (!err)
 		set_up_vma(vma);
@@ -168,7 +170,7 @@ static struct dpu_claim *claim_of_this_process(struct dpu_rank *rank)
 	struct dpu_claim *claim;
 
 	list_for_each_entry(claim, &rank->claims, link) {
-		if (claim->process == task_tgid(current))
+		if (claim->opener == task_tgid(current))
 			return claim;
 	}
 	return NULL;

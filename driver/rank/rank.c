@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A rank's two devices, from registration to the last reference. */
-#include <linux/idr.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/mount.h>
@@ -9,13 +8,13 @@
 #include <linux/slab.h>
 
 #include "driver/debug.h"
+#include "driver/params.h"
 #include "driver/rank/rank.h"
 
 /* The rank nodes come first, then the dax nodes. */
 #define NR_MINORS (2 * DPU_MAX_RANKS)
 #define DPU_FS_MAGIC 0x64707566
 
-static DEFINE_IDA(rank_ids);
 static dev_t first_devt;
 static struct vfsmount *inode_mount;
 
@@ -24,12 +23,13 @@ static struct class dax_class = { .name = "dpu_dax", .dev_groups = dpu_dax_group
 
 static __poll_t rank_poll(struct file *file, struct poll_table_struct *table)
 {
-	struct dpu_rank *rank = dpu_rank_of(file);
+	struct dpu_claim *claim = file->private_data;
+	struct dpu_rank *rank = claim->rank;
 
 	poll_wait(file, &rank->wait, table);
 	/* Pairs with the barrier in wake_up_all(), so that no change is missed. */
 	smp_mb();
-	if (!dpu_rank_online(rank))
+	if (!dpu_claim_alive(claim))
 		return EPOLLERR | EPOLLHUP;
 	return atomic_read(&rank->event_pending) ? EPOLLIN | EPOLLRDNORM : 0;
 }
@@ -45,22 +45,14 @@ static const struct file_operations rank_fops = {
 	.poll = rank_poll,
 };
 
-static int set_offline(void *rank, u64 value)
-{
-	if (value != 1)
-		return -EINVAL;
-	dpu_rank_fail(rank, "asked for through debugfs");
-	return 0;
-}
-DEFINE_DEBUGFS_ATTRIBUTE(offline_fops, NULL, set_offline, "%llu\n");
-
 static void free_rank(struct device *dev)
 {
 	struct dpu_rank *rank = dev_get_drvdata(dev);
 
 	iput(rank->inode);
+	sysfs_put(rank->state_file);
+	dpu_user_clear(&rank->data_owner);
 	mutex_destroy(&rank->io_lock);
-	mutex_destroy(&rank->pin_lock);
 	kfree(rank);
 }
 
@@ -92,10 +84,10 @@ static struct dpu_rank *alloc_rank(struct dpu_region *region)
 		return NULL;
 	rank->region = region;
 	rank->info = region->info;
-	rank->data_owner = INVALID_UID;
-	rank->allowed_modes = DPU_ALL_MODES;
+	rank->id = region->number;
+	rank->in_service = true;
+	rank->allowed_modes = dpu_param(allowed_modes);
 	init_waitqueue_head(&rank->wait);
-	mutex_init(&rank->pin_lock);
 	mutex_init(&rank->io_lock);
 	init_rwsem(&rank->state_lock);
 	INIT_LIST_HEAD(&rank->claims);
@@ -114,8 +106,9 @@ static int prepare_nodes(struct dpu_rank *rank)
 	rank->inode = inode;
 	rank->node.dev.devt = first_devt + rank->id;
 	rank->dax.dev.devt = first_devt + DPU_MAX_RANKS + rank->id;
+	/* The vendor's library looks for "dax*", and device-dax has the names "daxN.M". */
 	return dpu_try(dev_set_name(&rank->node.dev, "dpu_rank%u", rank->id)) ?:
-		       dpu_try(dev_set_name(&rank->dax.dev, "dax%u.%u", rank->id, rank->id));
+		       dpu_try(dev_set_name(&rank->dax.dev, "dax_dpu%u", rank->id));
 }
 
 /* Shuts users out, and lets go of the region. */
@@ -124,31 +117,51 @@ static void detach(struct dpu_rank *rank)
 	down_write(&rank->state_lock);
 	dpu_rank_set_health(rank, DPU_GONE);
 	up_write(&rank->state_lock);
+	dpu_rank_revoke(rank, "its device is being removed");
 
 	guard(mutex)(&rank->io_lock);
-	if (dpu_region_stop(rank->region))
-		dev_warn(rank->region->dev, "could not stop the DPUs\n");
+	if (rank->was_mapped)
+		dpu_region_flush_caches(rank->region);
+	down_write(&rank->state_lock);
 	rank->region->rank = NULL;
 	rank->region = NULL;
+	up_write(&rank->state_lock);
+}
+
+static void find_state_file(struct dpu_rank *rank)
+{
+	struct kernfs_node *file = sysfs_get_dirent(rank->node.dev.kobj.sd, "state");
+
+	guard(rwsem_write)(&rank->state_lock);
+	rank->state_file = file;
+}
+
+static void log_arrival(struct dpu_rank *rank, struct dpu_region *region)
+{
+	const struct dpu_region_info *info = &rank->info;
+
+	if (dpu_is_defective(info))
+		dev_err(region->dev, "%s: offline: %s\n", dev_name(&rank->node.dev), info->defect);
+	else
+		dev_info(region->dev,
+			 "%s: %u working DPUs, chip %#x, %u MHz, node %d, window at %pa\n",
+			 dev_name(&rank->node.dev), (u32)hweight64(~info->disabled_dpus),
+			 info->chip_id, info->clock.fck_mhz / info->clock.divider,
+			 dev_to_node(region->dev), &region->base);
 }
 
 int dpu_rank_register(struct dpu_region *region)
 {
 	struct dpu_rank *rank = alloc_rank(region);
-	const struct dpu_region_info *info = &region->info;
 	int err;
 
 	if (!rank)
 		return -ENOMEM;
-	err = dpu_try(ida_alloc_max(&rank_ids, DPU_MAX_RANKS - 1, GFP_KERNEL));
-	if (err < 0)
-		goto err_put;
-	rank->id = err;
 	region->rank = rank;
 
-	err = prepare_nodes(rank);
+	err = prepare_nodes(rank) ?: dpu_hwmon_add(rank);
 	if (err)
-		goto err_id;
+		goto err_put;
 	err = dpu_try(cdev_device_add(&rank->dax.cdev, &rank->dax.dev));
 	if (err)
 		goto err_detach;
@@ -156,12 +169,9 @@ int dpu_rank_register(struct dpu_region *region)
 	if (err)
 		goto err_dax;
 
-	rank->debugfs = debugfs_create_dir(dev_name(&rank->node.dev), dpu_debugfs);
-	debugfs_create_file_unsafe("offline", 0200, rank->debugfs, rank, &offline_fops);
-	dev_info(region->dev, "%s: %u working DPUs, chip %#x, %u MHz, node %d, window at %pa\n",
-		 dev_name(&rank->node.dev), (u32)hweight64(~info->disabled_dpus), info->chip_id,
-		 info->clock.fck_mhz / info->clock.divider, dev_to_node(region->dev),
-		 &region->base);
+	find_state_file(rank);
+	rank->debugfs = dpu_debug_add_rank(rank);
+	log_arrival(rank, region);
 	return 0;
 
 err_dax:
@@ -169,8 +179,7 @@ err_dax:
 err_detach:
 	/* A cdev can be opened before its device has been added. */
 	detach(rank);
-err_id:
-	ida_free(&rank_ids, rank->id);
+	dpu_hwmon_remove(rank);
 err_put:
 	put_device(&rank->dax.dev);
 	return err;
@@ -184,7 +193,7 @@ void dpu_rank_unregister(struct dpu_region *region)
 	debugfs_remove(rank->debugfs);
 	cdev_device_del(&rank->node.cdev, &rank->node.dev);
 	cdev_device_del(&rank->dax.cdev, &rank->dax.dev);
-	ida_free(&rank_ids, rank->id);
+	dpu_hwmon_remove(rank);
 	put_device(&rank->dax.dev);
 }
 

@@ -1,44 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Our own files in sysfs. docs/kernel-interface.md lists them. */
 #include <linux/cred.h>
-#include <linux/pid.h>
-#include <linux/string.h>
+#include <linux/kernel.h>
 
 #include "driver/params.h"
 #include "driver/rank/sysfs.h"
 
-#define SEPARATORS " ,\t\r\n"
-
-/* Both by bit number. */
-static const char *const mode_names[] = {
-	[DPU_RANK_MODE_PERF] = "perf",
-	[DPU_RANK_MODE_SAFE] = "safe",
-	[DPU_RANK_MODE_HYBRID] = "hybrid",
-};
-
+/* By bit number. */
 static const char *const feature_names[] = {
 	[const_ilog2(DPU_RANK_FEATURE_DMA)] = "dma",
 	[const_ilog2(DPU_RANK_FEATURE_INTERRUPT)] = "interrupt",
 	[const_ilog2(DPU_RANK_FEATURE_COHERENT)] = "coherent",
 	[const_ilog2(DPU_RANK_FEATURE_SPLIT_COMMANDS)] = "split_commands",
 	[const_ilog2(DPU_RANK_FEATURE_MUX_GATES_WRITES)] = "mux_gates_writes",
+	[const_ilog2(DPU_RANK_FEATURE_THREADS)] = "threads",
 };
-
-static ssize_t show_names(char *text, const char *const names[], u32 mask)
-{
-	unsigned int bit;
-	int length = 0;
-
-	dpu_for_each_bit(bit, mask)
-		length += sysfs_emit_at(text, length, length ? " %s" : "%s", names[bit]);
-	return length + sysfs_emit_at(text, length, "\n");
-}
 
 static ssize_t features_show(struct device *dev, struct device_attribute *attr, char *text)
 {
 	struct dpu_rank *rank = dev_get_drvdata(dev);
 
-	return show_names(text, feature_names, rank->info.features);
+	return dpu_show_names(text, feature_names, rank->info.features);
 }
 static DEVICE_ATTR_RO(features);
 
@@ -46,35 +28,19 @@ static ssize_t allowed_modes_show(struct device *dev, struct device_attribute *a
 {
 	struct dpu_rank *rank = dev_get_drvdata(dev);
 
-	return show_names(text, mode_names, READ_ONCE(rank->allowed_modes));
-}
-
-static enum dpu_rank_mode find_mode(const char *word, size_t length)
-{
-	unsigned int mode;
-
-	dpu_for_each_bit(mode, DPU_ALL_MODES) {
-		if (strlen(mode_names[mode]) == length &&
-		    !strncasecmp(word, mode_names[mode], length))
-			return mode;
-	}
-	return DPU_RANK_MODE_NONE;
+	return dpu_show_modes(text, READ_ONCE(rank->allowed_modes));
 }
 
 static ssize_t allowed_modes_store(struct device *dev, struct device_attribute *attr,
 				   const char *text, size_t size)
 {
 	struct dpu_rank *rank = dev_get_drvdata(dev);
-	u32 modes = 0;
+	u32 modes = dpu_parse_modes(text);
 
-	for (text += strspn(text, SEPARATORS); *text; text += strspn(text, SEPARATORS)) {
-		size_t length = strcspn(text, SEPARATORS);
-
-		modes |= BIT(find_mode(text, length));
-		text += length;
-	}
-	if (!modes || modes & BIT(DPU_RANK_MODE_NONE))
+	if (!modes)
 		return -EINVAL;
+	if (modes & ~dpu_param(allowed_modes))
+		return -EPERM;
 
 	down_write(&rank->state_lock);
 	WRITE_ONCE(rank->allowed_modes, modes);
@@ -86,40 +52,67 @@ static ssize_t allowed_modes_store(struct device *dev, struct device_attribute *
 }
 static DEVICE_ATTR_RW(allowed_modes);
 
-/* What a reader in this namespace is told of the owner. */
-struct ownership {
-	const char *state;
-	pid_t pid;
-	long uid;
-};
-
-static struct ownership ownership(struct dpu_rank *rank)
+static ssize_t in_service_store(struct device *dev, struct device_attribute *attr, const char *text,
+				size_t size)
 {
-	struct ownership seen = { .uid = -1 };
-	struct dpu_claim *owner;
+	bool in_service;
+	int err = kstrtobool(text, &in_service);
 
-	down_read(&rank->state_lock);
-	seen.state = dpu_rank_state_name(rank);
-	owner = list_first_entry_or_null(&rank->claims, struct dpu_claim, link);
-	if (owner) {
-		seen.pid = pid_vnr(owner->process);
-		seen.uid = from_kuid_munged(current_user_ns(), owner->user);
-	}
-	up_read(&rank->state_lock);
-	return seen;
+	if (err)
+		return err;
+	dpu_rank_set_in_service(dev_get_drvdata(dev), in_service);
+	return size;
 }
 
-DPU_ATTR_RO(state, "%s", ownership(rank).state);
-DPU_ATTR_RO(owner_pid, "%d", ownership(rank).pid);
-DPU_ATTR_RO(owner_uid, "%ld", ownership(rank).uid);
+DPU_SHOW(in_service, "%d", rank->in_service)
+static DEVICE_ATTR_RW(in_service);
+
+static ssize_t revoke_store(struct device *dev, struct device_attribute *attr, const char *text,
+			    size_t size)
+{
+	bool revoke;
+
+	if (kstrtobool(text, &revoke) || !revoke)
+		return -EINVAL;
+	dpu_rank_revoke(dev_get_drvdata(dev), "root has revoked it");
+	return size;
+}
+static DEVICE_ATTR_WO(revoke);
+
+/* Both as the reader's namespaces see them. */
+static pid_t owner_pid(const struct dpu_claim *owner)
+{
+	return owner ? dpu_claim_holder(owner) : 0;
+}
+
+static long owner_uid(const struct dpu_claim *owner)
+{
+	return owner ? (long)from_kuid_munged(current_user_ns(), owner->user.uid) : -1;
+}
+
+DPU_ATTR_RO(state, "%s", dpu_rank_state_name(rank));
+DPU_ATTR_RO(reason, "%s", dpu_rank_reason(rank) ?: "");
+DPU_ATTR_RO(post_mortem, "%d", READ_ONCE(rank->post_mortem));
+DPU_ATTR_RO(owner_pid, "%d", owner_pid(dpu_rank_owner(rank)));
+DPU_ATTR_RO(owner_uid, "%ld", owner_uid(dpu_rank_owner(rank)));
 DPU_ATTR_RO(disabled_dpus, "0x%016llx", rank->info.disabled_dpus);
 DPU_ATTR_RO(numa_node, "%d", dev_to_node(dev));
 DPU_ATTR_RO(write_back, "%d", rank->info.write_back);
 
 static struct attribute *rank_attrs[] = {
-	&dev_attr_state.attr,	      &dev_attr_owner_pid.attr,	 &dev_attr_owner_uid.attr,
-	&dev_attr_allowed_modes.attr, &dev_attr_features.attr,	 &dev_attr_disabled_dpus.attr,
-	&dev_attr_numa_node.attr,     &dev_attr_write_back.attr, NULL,
+	&dev_attr_state.attr,
+	&dev_attr_reason.attr,
+	&dev_attr_in_service.attr,
+	&dev_attr_revoke.attr,
+	&dev_attr_post_mortem.attr,
+	&dev_attr_owner_pid.attr,
+	&dev_attr_owner_uid.attr,
+	&dev_attr_allowed_modes.attr,
+	&dev_attr_features.attr,
+	&dev_attr_disabled_dpus.attr,
+	&dev_attr_numa_node.attr,
+	&dev_attr_write_back.attr,
+	NULL,
 };
 
 DPU_ATTR_RO(max_blocks, "%u", dpu_param(max_blocks));
@@ -141,6 +134,7 @@ COUNTER(ioctls);
 COUNTER(commands);
 COUNTER(dma_transfers);
 COUNTER(cpu_transfers);
+COUNTER(copy_helpers);
 COUNTER(bytes_to_mram);
 COUNTER(bytes_from_mram);
 COUNTER(page_faults);
@@ -148,6 +142,7 @@ COUNTER(huge_faults);
 COUNTER(interrupts);
 COUNTER(lost_interrupts);
 COUNTER(scrubs);
+COUNTER(cache_flushes);
 COUNTER(failures);
 
 static struct attribute *counter_attrs[] = {
@@ -155,6 +150,7 @@ static struct attribute *counter_attrs[] = {
 	&dev_attr_commands.attr,
 	&dev_attr_dma_transfers.attr,
 	&dev_attr_cpu_transfers.attr,
+	&dev_attr_copy_helpers.attr,
 	&dev_attr_bytes_to_mram.attr,
 	&dev_attr_bytes_from_mram.attr,
 	&dev_attr_page_faults.attr,
@@ -162,6 +158,7 @@ static struct attribute *counter_attrs[] = {
 	&dev_attr_interrupts.attr,
 	&dev_attr_lost_interrupts.attr,
 	&dev_attr_scrubs.attr,
+	&dev_attr_cache_flushes.attr,
 	&dev_attr_failures.attr,
 	NULL,
 };

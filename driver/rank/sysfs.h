@@ -7,12 +7,17 @@
 
 #include "driver/rank/rank.h"
 
-/* Defines the show function of a one-line file. @value may refer to "rank". */
+/* Defines the show function of a one-line file. @value may use "rank", under its state_lock. */
 #define DPU_SHOW(name, format, value)                                                             \
 	static ssize_t name##_show(struct device *dev, struct device_attribute *attr, char *text) \
 	{                                                                                         \
-		struct dpu_rank *rank __maybe_unused = dev_get_drvdata(dev);                      \
-		return sysfs_emit(text, format "\n", value);                                      \
+		struct dpu_rank *rank = dev_get_drvdata(dev);                                     \
+		ssize_t length;                                                                   \
+                                                                                                  \
+		down_read(&rank->state_lock);                                                     \
+		length = sysfs_emit(text, format "\n", value);                                    \
+		up_read(&rank->state_lock);                                                       \
+		return length;                                                                    \
 	}
 
 #define DPU_ATTR_RO(name, format, value) \

@@ -17,30 +17,47 @@ static u32 capabilities(struct dpu_rank *rank)
 	       (modes & BIT(DPU_RANK_MODE_HYBRID) ? DPU_VENDOR_CAP_HYBRID_MRAM : 0);
 }
 
-static unsigned int count_claims(struct dpu_rank *rank)
-{
-	struct dpu_claim *claim;
-	unsigned int count = 0;
+struct chips {
+	u8 id;
+	struct dpu_clock clock;
+};
 
-	down_read(&rank->state_lock);
-	list_for_each_entry(claim, &rank->claims, link)
-		count++;
-	up_read(&rank->state_lock);
-	return count;
+static int take_chips(struct device *dev, void *data)
+{
+	const struct dpu_rank *rank = dev_get_drvdata(dev);
+	struct chips *chips = data;
+
+	chips->id = chips->id ?: rank->info.chip_id;
+	if (!chips->clock.fck_mhz)
+		chips->clock = rank->info.clock;
+	return chips->id && chips->clock.fck_mhz;
+}
+
+/*
+ * The vendor's library reads the chip and the clock of the first rank, and uses them for all. So
+ * what a defective rank could not tell is taken from another.
+ */
+static struct chips chips_of(struct device *dev)
+{
+	struct chips chips = {};
+
+	if (!take_chips(dev, &chips))
+		class_for_each_device(dev->class, NULL, &chips, take_chips);
+	return chips;
 }
 
 DPU_ATTR_RO(capabilities, "%#x", capabilities(rank));
-DPU_ATTR_RO(is_owned, "%d", count_claims(rank) > 0);
-DPU_ATTR_RO(usage_count, "%u", count_claims(rank));
+DPU_ATTR_RO(is_owned, "%d", rank->phase != DPU_FREE);
+DPU_ATTR_RO(usage_count, "%u", dpu_rank_count_claims(rank));
 DPU_ATTR_RO(rank_id, "%u", rank->id);
 DPU_ATTR_RO(backend_id, "%u", BACKEND_XEON);
-DPU_ATTR_RO(dpu_chip_id, "%u", rank->info.chip_id);
+DPU_ATTR_RO(dpu_chip_id, "%u", chips_of(dev).id);
 DPU_ATTR_RO(nb_ci, "%u", DPU_NR_CIS);
 DPU_ATTR_RO(nb_dpus_per_ci, "%u", DPU_NR_MEMBERS);
-DPU_ATTR_RO(ci_mask, "%u", DPU_ALL_CIS);
+DPU_ATTR_RO(ci_mask, "%u", dpu_cis_of(~rank->info.disabled_dpus));
 DPU_ATTR_RO(mram_size, "%u", DPU_MRAM_SIZE);
-DPU_ATTR_RO(fck_frequency, "%u", rank->info.clock.fck_mhz);
-DPU_ATTR_RO(clock_division, "%u", rank->info.clock.divider);
+DPU_ATTR_RO(fck_frequency, "%u", chips_of(dev).clock.fck_mhz);
+DPU_ATTR_RO(clock_division, "%u", chips_of(dev).clock.divider);
 DPU_ATTR_RO(rank_index, "%u", rank->info.rank_index);
 DPU_ATTR_RO(rank_count, "%u", rank->info.rank_count);
 DPU_ATTR_RO(channel_id, "%u", rank->info.channel);
@@ -85,12 +102,15 @@ static DEVICE_ATTR_RW(mode);
 static ssize_t debug_mode_store(struct device *dev, struct device_attribute *attr, const char *text,
 				size_t size)
 {
+	struct dpu_rank *rank = dev_get_drvdata(dev);
 	bool on;
 	int err = kstrtobool(text, &on);
 
 	if (err)
 		return err;
-	dpu_rank_set_debug_mode(dev_get_drvdata(dev), on);
+	down_write(&rank->state_lock);
+	WRITE_ONCE(rank->debug_mode, on);
+	up_write(&rank->state_lock);
 	return size;
 }
 

@@ -26,6 +26,8 @@ static int set_led(struct dpu_region *region, bool on)
 {
 	u8 request = on;
 
+	if (!dpu_dimm_knows_firmware(region))
+		return -EOPNOTSUPP;
 	return dpu_mcu_call(region, DPU_MCU_LED, &request, sizeof(request), NULL, 0);
 }
 
@@ -43,16 +45,16 @@ static int check_cpu(struct dpu_region *region)
 	bool avx512 = dpu_simd_available() == DPU_SIMD_AVX512;
 
 	if (!(xeon && avx512) && !dpu_param(force))
-		return dev_err_probe(
-			region->dev, -ENODEV,
-			"not a Skylake or Cascade Lake Xeon with AVX-512; force=1 overrides\n");
+		return dpu_region_reject(
+			region, -ENODEV,
+			"not a Skylake or Cascade Lake Xeon with AVX-512; force=1 overrides");
 	if (!avx512)
 		region->info.features |= DPU_RANK_FEATURE_SPLIT_COMMANDS;
 	return 0;
 }
 
 /* The flag that marks ranks in the SRAT has other meanings, and a probe writes to the range. */
-static int check_range(struct device *dev, phys_addr_t base)
+static int check_range(struct dpu_region *region, phys_addr_t base)
 {
 	static const struct {
 		unsigned long flags;
@@ -69,12 +71,12 @@ static int check_range(struct device *dev, phys_addr_t base)
 	};
 
 	if (!IS_ALIGNED(base, PMD_SIZE))
-		return dev_err_probe(dev, -ENODEV, "the range at %pa is misaligned\n", &base);
+		return dpu_region_reject(region, -ENODEV, "the range at %pa is misaligned", &base);
 	for (size_t i = 0; i < ARRAY_SIZE(uses); i++) {
 		if (region_intersects(base, DPU_WINDOW_SIZE, uses[i].flags, uses[i].desc) !=
 		    REGION_DISJOINT)
-			return dev_err_probe(dev, -EBUSY, "the range at %pa holds %s\n", &base,
-					     uses[i].name);
+			return dpu_region_reject(region, -EBUSY, "the range at %pa holds %s", &base,
+						 uses[i].name);
 	}
 	return 0;
 }
@@ -104,21 +106,12 @@ static int dpu_dimm_probe(struct platform_device *pdev)
 	region = dpu_try_alloc(devm_kzalloc(&pdev->dev, sizeof(*region), GFP_KERNEL));
 	if (!region)
 		return -ENOMEM;
-	platform_set_drvdata(pdev, region);
-	dpu_region_init(region, &pdev->dev, &dimm_ops);
-	region->info.features = DPU_RANK_FEATURE_MUX_GATES_WRITES;
+	dpu_region_init(region, &pdev->dev, pdev->id, &dimm_ops);
+	region->info.features = DPU_RANK_FEATURE_MUX_GATES_WRITES | DPU_RANK_FEATURE_THREADS;
 
-	err = check_cpu(region);
-	if (err)
-		return err;
-	err = check_range(&pdev->dev, range->base);
-	if (err)
-		return err;
-	err = dpu_region_map(region, range->base);
-	if (err)
-		return err;
-	err = identify(region);
-	if (err)
+	err = check_cpu(region) ?: check_range(region, range->base);
+	err = err ?: dpu_region_map(region, range->base) ?: identify(region);
+	if (err && !dpu_is_defective(&region->info))
 		return err;
 	region->info.channel = dpu_dmi_channel(region->info.serial_number);
 	return dpu_rank_register(region);
@@ -130,20 +123,30 @@ static void dpu_dimm_remove(struct platform_device *pdev)
 }
 DPU_DEFINE_REMOVE(dpu_dimm_remove);
 
+static void dpu_dimm_shutdown(struct platform_device *pdev)
+{
+	dpu_rank_shutdown(platform_get_drvdata(pdev));
+}
+
 static struct platform_driver dpu_dimm_driver = {
 	.driver.name = DPU_DIMM_DEVICE,
+	.driver.pm = pm_sleep_ptr(&dpu_rank_pm_ops),
 	.probe = dpu_dimm_probe,
+	.shutdown = dpu_dimm_shutdown,
 	.remove = DPU_REMOVE(dpu_dimm_remove),
 };
 
 int dpu_dimm_init(void)
 {
-	int err;
+	int err = dpu_cpu_copy_init();
 
-	dpu_prefetch_init();
-	err = platform_driver_register(&dpu_dimm_driver);
 	if (err)
 		return err;
+	err = platform_driver_register(&dpu_dimm_driver);
+	if (err) {
+		dpu_cpu_copy_exit();
+		return err;
+	}
 	err = dpu_srat_add_devices();
 	if (err)
 		dpu_dimm_exit();
@@ -154,4 +157,5 @@ void dpu_dimm_exit(void)
 {
 	dpu_srat_remove_devices();
 	platform_driver_unregister(&dpu_dimm_driver);
+	dpu_cpu_copy_exit();
 }

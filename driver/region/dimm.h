@@ -16,9 +16,10 @@ struct dpu_dimm_range {
 int dpu_dimm_init(void);
 void dpu_dimm_exit(void);
 
-/* srat.c: a platform device for each rank that the firmware lists. */
+/* srat.c: a platform device for each rank that the firmware lists, numbered by address. */
 int dpu_srat_add_devices(void);
 void dpu_srat_remove_devices(void);
+unsigned int dpu_srat_nr_ranks(void);
 
 /* mcu.c: returns the size of the answer, which may be less than @answer_size. */
 int dpu_mcu_call(struct dpu_region *region, enum dpu_mcu_command command, const void *request,
@@ -26,12 +27,12 @@ int dpu_mcu_call(struct dpu_region *region, enum dpu_mcu_command command, const 
 
 /* identity.c: fills in what the microcontroller knows of &dpu_region.info. */
 int dpu_dimm_read_identity(struct dpu_region *region);
+bool dpu_dimm_knows_firmware(const struct dpu_region *region);
 
 /* dmi.c: the channel of the DIMM with this serial number, or DPU_CHANNEL_UNKNOWN. */
 u8 dpu_dmi_channel(const char *serial_number);
 
 /* prefetch.c: the prefetchers are off from the first hold to the last release. */
-void dpu_prefetch_init(void);
 int dpu_prefetch_hold(void);
 void dpu_prefetch_release(void);
 

@@ -16,8 +16,8 @@ static int ask(struct dpu_region *region, enum dpu_mcu_command command, const vo
 
 	if (size == answer_size)
 		return 0;
-	return dev_err_probe(region->dev, size < 0 ? size : -EIO,
-			     "the microcontroller failed command %#x\n", command);
+	return dpu_region_reject(region, size < 0 ? size : -EIO,
+				 "the microcontroller failed command %#x", command);
 }
 
 /* @to is zeroed, and longer than @size. Blank flash must not put control bytes in sysfs. */
@@ -32,6 +32,12 @@ static void copy_text(char *to, const char *from, size_t size)
 	memcpy(to, from, length);
 }
 
+/* Another major version might give the same command numbers other meanings. */
+bool dpu_dimm_knows_firmware(const struct dpu_region *region)
+{
+	return strstr(region->info.mcu_version, "_v2.");
+}
+
 static int read_version(struct dpu_region *region)
 {
 	char *version = region->info.mcu_version;
@@ -39,12 +45,11 @@ static int read_version(struct dpu_region *region)
 	int size = dpu_mcu_call(region, DPU_MCU_BUILD_INFO, NULL, 0, text, sizeof(text));
 
 	if (size < 0)
-		return dev_err_probe(region->dev, size, "the microcontroller does not answer\n");
+		return dpu_region_reject(region, size, "the microcontroller does not answer");
 	copy_text(version, text, size);
-	/* Another major version might give the same command numbers other meanings. */
-	if (!strstr(version, "_v2."))
-		return dev_err_probe(region->dev, -ENODEV, "firmware \"%s\" is not version 2\n",
-				     version);
+	if (!dpu_dimm_knows_firmware(region))
+		return dpu_region_reject(region, -ENODEV, "firmware \"%s\" is not version 2",
+					 version);
 	return 0;
 }
 
@@ -76,11 +81,11 @@ static int read_names(struct dpu_region *region)
 	return 0;
 }
 
+/* The answer goes on with lists of defects, which the vendor's software never trusts either. */
 static int read_place(struct dpu_region *region)
 {
 	struct {
 		u8 index, count;
-		struct dpu_vpd_rank dpus;
 	} rank;
 	int err = ask(region, DPU_MCU_RANK, NULL, 0, &rank, sizeof(rank));
 
@@ -88,8 +93,6 @@ static int read_place(struct dpu_region *region)
 		return err;
 	region->info.rank_index = rank.index;
 	region->info.rank_count = rank.count;
-	region->info.disabled_dpus = rank.dpus.disabled | rank.dpus.wram_repaired |
-				     rank.dpus.iram_repaired;
 	return 0;
 }
 
@@ -118,6 +121,7 @@ static int read_vpd(struct dpu_region *region)
 	struct dpu_region_info *info = &region->info;
 	const struct dpu_vpd_header *header = &info->vpd_header;
 	int err = read_vpd_up_to(region, sizeof(*header));
+	const char *cause;
 	u64 unusable;
 	size_t size;
 
@@ -131,13 +135,13 @@ static int read_vpd(struct dpu_region *region)
 		return err;
 
 	err = dpu_vpd_unusable(info->vpd, info->vpd_size, info->rank_index, &unusable);
-	if (!err) {
-		info->disabled_dpus |= unusable;
-		return 0;
-	}
-	dev_warn(region->dev, "dead DPUs are unknown, since %s; force=1 uses the rank anyway\n",
-		 err == -ENODATA ? "the DIMM was never tested" : "its product data is damaged");
-	return dpu_param(force) ? 0 : err;
+	if (!err)
+		return dpu_region_disable_dpus(region, unusable);
+	cause = err == -ENODATA ? "the DIMM was never tested" : "its product data is damaged";
+	if (!dpu_param(ignore_vpd))
+		return dpu_region_reject(region, err, "its dead DPUs are unknown, since %s", cause);
+	dev_warn(region->dev, "using all its DPUs, although %s\n", cause);
+	return 0;
 }
 
 int dpu_dimm_read_identity(struct dpu_region *region)

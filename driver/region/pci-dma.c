@@ -4,11 +4,14 @@
  * drain, as often as it takes.
  *
  * Many blocks may share a page, or a cache line, and the DMA API does not allow mappings that
- * overlap. So each page is mapped once and whole, and blocks are offsets into that mapping.
+ * overlap. So the scatterlist has each page once and whole, and blocks are offsets into it.
  */
+#include <linux/bsearch.h>
 #include <linux/dma-mapping.h>
 #include <linux/iopoll.h>
-#include <linux/xarray.h>
+#include <linux/scatterlist.h>
+#include <linux/slab.h>
+#include <linux/sort.h>
 
 #include "driver/debug.h"
 #include "driver/region/pci.h"
@@ -21,16 +24,22 @@
 #define RESET_TIMEOUT_US (5 * USEC_PER_SEC)
 
 /**
- * struct job - one transfer
+ * struct job - one part of a transfer
  * @pci: the device
  * @direction: of the data
- * @pages: maps a page frame number to its bus address, as a value entry
+ * @pages: sorted
+ * @nr_pages: how many
+ * @table: of @pages
+ * @addresses: where @table has put each of @pages on the bus
  * @queued: descriptors that the device has not been told of
  */
 struct job {
 	struct dpu_pci *pci;
 	enum dma_data_direction direction;
-	struct xarray pages;
+	struct page **pages;
+	size_t nr_pages;
+	struct sg_table table;
+	dma_addr_t *addresses;
 	unsigned int queued;
 };
 
@@ -51,63 +60,77 @@ static u64 take_sharers(const struct dpu_transfer *transfer, u64 *dpus)
 	return sharers;
 }
 
-static unsigned long pfn_of(const struct dpu_block *block)
+static int by_frame(const void *a, const void *b)
 {
-	return page_to_pfn(virt_to_page(block->data));
+	unsigned long first = page_to_pfn(*(struct page *const *)a);
+	unsigned long second = page_to_pfn(*(struct page *const *)b);
+
+	return first < second ? -1 : first > second;
 }
 
-static void unmap_page(struct job *job, dma_addr_t address)
+static void drop_repeats(struct job *job)
 {
-	dma_unmap_page_attrs(job->pci->region.dev, address, PAGE_SIZE, job->direction,
-			     DMA_ATTR_SKIP_CPU_SYNC);
+	size_t count = job->nr_pages;
+
+	job->nr_pages = 1;
+	for (size_t i = 1; i < count; i++) {
+		if (job->pages[i] != job->pages[job->nr_pages - 1])
+			job->pages[job->nr_pages++] = job->pages[i];
+	}
 }
 
-/* With no bounce buffer there is nothing to synchronise, and other transfers may map the page. */
-static int map_page(struct job *job, unsigned long pfn)
+static int list_pages(struct job *job, const struct dpu_part *part)
 {
-	struct device *dev = job->pci->region.dev;
-	dma_addr_t address;
+	job->pages = dpu_try_alloc(
+		kvmalloc_array(part->nr_pieces, sizeof(*job->pages), GFP_KERNEL_ACCOUNT));
+	if (!job->pages)
+		return -ENOMEM;
+	for (; job->nr_pages < part->nr_pieces; job->nr_pages++)
+		job->pages[job->nr_pages] = dpu_piece_page(&part->pieces[job->nr_pages]);
+	/* The first pass leaves one page for each pin, which bounds the time of the sort. */
+	drop_repeats(job);
+	sort(job->pages, job->nr_pages, sizeof(*job->pages), by_frame, NULL);
+	drop_repeats(job);
+
+	job->addresses = dpu_try_alloc(
+		kvmalloc_array(job->nr_pages, sizeof(*job->addresses), GFP_KERNEL_ACCOUNT));
+	return job->addresses ? 0 : -ENOMEM;
+}
+
+/* With no bounce buffer there is nothing to synchronise, and other transfers may map the pages. */
+static int map_pages(struct job *job)
+{
+	dma_addr_t *address = job->addresses;
+	struct sg_dma_page_iter page;
 	int err;
 
-	address = dma_map_page_attrs(dev, pfn_to_page(pfn), 0, PAGE_SIZE, job->direction,
-				     DMA_ATTR_SKIP_CPU_SYNC);
-	if (dma_mapping_error(dev, address))
-		return -ENOMEM;
-
-	err = dpu_try(xa_insert(&job->pages, pfn, xa_mk_value(address), GFP_KERNEL));
+	err = dpu_try(sg_alloc_table_from_pages(&job->table, job->pages, job->nr_pages, 0,
+						job->nr_pages * PAGE_SIZE, GFP_KERNEL));
 	if (err)
-		unmap_page(job, address);
-	return err;
-}
-
-static int map_pages(struct job *job, const struct dpu_transfer *transfer)
-{
-	for (u64 dpus = transfer->dpus; dpus;) {
-		const struct dpu_cursor *list = &transfer->cursors[__ffs64(dpus)];
-
-		take_sharers(transfer, &dpus);
-		for (const struct dpu_block *block = list->block; block < list->end; block++) {
-			int err = dpu_region_checkpoint(&job->pci->region);
-
-			if (!err && !xa_load(&job->pages, pfn_of(block)))
-				err = map_page(job, pfn_of(block));
-			if (err)
-				return err;
-		}
+		return err;
+	if (dpu_try(dma_map_sgtable(job->pci->region.dev, &job->table, job->direction,
+				    DMA_ATTR_SKIP_CPU_SYNC))) {
+		sg_free_table(&job->table);
+		return -ENOMEM;
 	}
+	for_each_sgtable_dma_page(&job->table, &page,
+				  0) *address++ = sg_page_iter_dma_address(&page);
 	return 0;
 }
 
 static void unmap_pages(struct job *job)
 {
-	unsigned long pfn;
-	void *entry;
+	dma_unmap_sgtable(job->pci->region.dev, &job->table, job->direction,
+			  DMA_ATTR_SKIP_CPU_SYNC);
+	sg_free_table(&job->table);
+}
 
-	xa_for_each(&job->pages, pfn, entry) {
-		unmap_page(job, xa_to_value(entry));
-		cond_resched();
-	}
-	xa_destroy(&job->pages);
+static dma_addr_t bus_address(const struct job *job, const struct dpu_block *piece)
+{
+	struct page *page = dpu_piece_page(piece);
+	struct page **found = bsearch(&page, job->pages, job->nr_pages, sizeof(page), by_frame);
+
+	return job->addresses[found - job->pages] + offset_in_page(piece->data);
 }
 
 /* Hands over the queued descriptors, and waits for as long as the engine makes progress. */
@@ -151,9 +174,7 @@ static int queue_list(struct job *job, const struct dpu_cursor *list,
 	int err = 0;
 
 	for (const struct dpu_block *block = list->block; block < list->end && !err; block++) {
-		dma_addr_t page = xa_to_value(xa_load(&job->pages, pfn_of(block)));
-
-		next.host_address = page + offset_in_page(block->data);
+		next.host_address = bus_address(job, block);
 		next.length = block->length;
 		err = queue(job, &next);
 		next.mram_address += next.length;
@@ -171,18 +192,21 @@ static int queue_list(struct job *job, const struct dpu_cursor *list,
 	return err;
 }
 
-static int run(struct job *job, const struct dpu_transfer *transfer, u32 address, u32 length)
+static int run(struct job *job, const struct dpu_part *part)
 {
+	const struct dpu_transfer *transfer = &part->transfer;
+	u32 end = part->address + part->length;
+
 	for (u64 dpus = transfer->dpus; dpus;) {
 		unsigned int dpu = __ffs64(dpus);
 		u64 sharers = take_sharers(transfer, &dpus);
 		/* Of the DPUs that read into the same memory, one is as good as all. */
 		struct dpu_pci_descriptor first = {
 			.dpus = transfer->to_mram ? sharers : BIT_ULL(dpu),
-			.mram_address = address,
+			.mram_address = part->address,
 			.flags = transfer->to_mram ? DPU_PCI_DESC_TO_MRAM : 0,
 		};
-		int err = queue_list(job, &transfer->cursors[dpu], first, address + length);
+		int err = queue_list(job, &transfer->cursors[dpu], first, end);
 
 		if (err)
 			return err;
@@ -219,23 +243,32 @@ static int abort_transfer(struct dpu_pci *pci, int cause)
 	return err;
 }
 
-int dpu_pci_dma_transfer(struct dpu_region *region, struct dpu_transfer *transfer, u32 address,
-			 u32 length)
+static int run_or_abort(struct job *job, const struct dpu_part *part)
+{
+	int err = run(job, part);
+
+	return err ? abort_transfer(job->pci, err) : 0;
+}
+
+int dpu_pci_dma_transfer(struct dpu_region *region, struct dpu_part *part)
 {
 	struct job job = {
 		.pci = to_dpu_pci(region),
-		.direction = transfer->to_mram ? DMA_TO_DEVICE : DMA_FROM_DEVICE,
+		.direction = part->transfer.to_mram ? DMA_TO_DEVICE : DMA_FROM_DEVICE,
 	};
 	int err;
 
-	xa_init_flags(&job.pages, XA_FLAGS_ACCOUNT);
-	err = map_pages(&job, transfer);
+	/* Lists that have ended leave only zeros to write. */
+	if (!part->nr_pieces)
+		return run_or_abort(&job, part);
+
+	err = list_pages(&job, part) ?: map_pages(&job);
 	if (!err) {
-		err = run(&job, transfer, address, length);
-		if (err)
-			err = abort_transfer(job.pci, err);
+		err = run_or_abort(&job, part);
+		unmap_pages(&job);
 	}
-	unmap_pages(&job);
+	kvfree(job.addresses);
+	kvfree(job.pages);
 	return err;
 }
 
@@ -249,6 +282,7 @@ int dpu_pci_dma_init(struct dpu_pci *pci)
 	/* Only bounce buffers limit a mapping, and they would write back whole pages. */
 	if (dma_max_mapping_size(dev) != SIZE_MAX)
 		return dev_err_probe(dev, -ENODEV, "DMA through bounce buffers is not supported\n");
+	dma_set_max_seg_size(dev, UINT_MAX);
 	pci->ring =
 		dpu_try_alloc(dmam_alloc_coherent(dev, RING_BYTES, &pci->ring_address, GFP_KERNEL));
 	return pci->ring ? 0 : -ENOMEM;

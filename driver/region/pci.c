@@ -90,7 +90,7 @@ static void make_up_vpd(struct dpu_region_info *info)
 	info->rank_count = 1;
 }
 
-static int read_identity(struct dpu_pci *pci)
+static int read_features(struct dpu_pci *pci)
 {
 	struct dpu_region_info *info = &pci->region.info;
 	u32 capabilities = dpu_pci_read(pci, DPU_PCI_CAPABILITIES);
@@ -106,53 +106,70 @@ static int read_identity(struct dpu_pci *pci)
 		info->features |= DPU_RANK_FEATURE_SPLIT_COMMANDS;
 	if (capabilities & DPU_PCI_CAP_MUX_GATES_WRITES)
 		info->features |= DPU_RANK_FEATURE_MUX_GATES_WRITES;
+	return 0;
+}
 
-	info->disabled_dpus = (u64)dpu_pci_read(pci, DPU_PCI_DEAD_DPUS_HIGH) << 32 |
-			      dpu_pci_read(pci, DPU_PCI_DEAD_DPUS_LOW);
-	make_up_vpd(info);
-	return dpu_region_set_clock(&pci->region, dpu_pci_read(pci, DPU_PCI_FCK_MHZ),
-				    dpu_pci_read(pci, DPU_PCI_DIVIDER));
+static int check_rank(struct dpu_pci *pci)
+{
+	u64 dead = (u64)dpu_pci_read(pci, DPU_PCI_DEAD_DPUS_HIGH) << 32 |
+		   dpu_pci_read(pci, DPU_PCI_DEAD_DPUS_LOW);
+	struct dpu_region *region = &pci->region;
+	int err = dpu_region_set_clock(region, dpu_pci_read(pci, DPU_PCI_FCK_MHZ),
+				       dpu_pci_read(pci, DPU_PCI_DIVIDER));
+
+	err = err ?: dpu_region_map(region, pci_resource_start(pci->pdev, DPU_PCI_BAR_WINDOW));
+	err = err ?: dpu_region_probe_chips(region) ?: dpu_region_disable_dpus(region, dead);
+	if (!err)
+		make_up_vpd(&region->info);
+	return err;
 }
 
 /* Every resource is managed, and the hardware is enabled only while the rank is open. */
 static int dpu_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 {
 	struct dpu_pci *pci = dpu_try_alloc(devm_kzalloc(&pdev->dev, sizeof(*pci), GFP_KERNEL));
-	int err;
+	int number = dpu_pci_number(pdev), err;
 
 	if (!pci)
 		return -ENOMEM;
+	if (number < 0)
+		return dev_err_probe(&pdev->dev, number, "more than %d ranks\n", DPU_MAX_RANKS);
 	pci->pdev = pdev;
-	pci_set_drvdata(pdev, pci);
-	dpu_region_init(&pci->region, &pdev->dev, &pci_ops);
+	dpu_region_init(&pci->region, &pdev->dev, number, &pci_ops);
 
-	err = map_registers(pci);
-	if (err)
-		return err;
-	err = read_identity(pci);
-	if (err)
-		return err;
-	err = dpu_region_map(&pci->region, pci_resource_start(pdev, DPU_PCI_BAR_WINDOW));
-	if (err)
-		return err;
-	err = dpu_pci_dma_init(pci);
-	if (err)
-		return err;
-	err = dpu_pci_events_init(pci);
-	if (err)
-		return err;
-	err = dpu_region_probe_chips(&pci->region);
-	if (err)
+	err = map_registers(pci) ?: read_features(pci);
+	err = err ?: dpu_pci_dma_init(pci) ?: dpu_pci_events_init(pci);
+	err = err ?: check_rank(pci);
+	if (err && !dpu_is_defective(&pci->region.info))
 		return err;
 	return dpu_rank_register(&pci->region);
 }
 
 static void dpu_pci_remove(struct pci_dev *pdev)
 {
-	struct dpu_pci *pci = pci_get_drvdata(pdev);
-
-	dpu_rank_unregister(&pci->region);
+	dpu_rank_unregister(pci_get_drvdata(pdev));
 }
+
+static void dpu_pci_shutdown(struct pci_dev *pdev)
+{
+	dpu_rank_shutdown(pci_get_drvdata(pdev));
+}
+
+/* A reset loses the ring and the interrupt mask, which the next open sets up again. */
+static void dpu_pci_reset_prepare(struct pci_dev *pdev)
+{
+	dpu_rank_pause(pci_get_drvdata(pdev), "its PCI function is being reset");
+}
+
+static void dpu_pci_reset_done(struct pci_dev *pdev)
+{
+	dpu_rank_resume(pci_get_drvdata(pdev));
+}
+
+static const struct pci_error_handlers dpu_pci_error_handlers = {
+	.reset_prepare = dpu_pci_reset_prepare,
+	.reset_done = dpu_pci_reset_done,
+};
 
 static const struct pci_device_id dpu_pci_ids[] = {
 	{ PCI_DEVICE(DPU_PCI_VENDOR_ID, DPU_PCI_DEVICE_ID) },
@@ -165,10 +182,14 @@ static struct pci_driver dpu_pci_driver = {
 	.id_table = dpu_pci_ids,
 	.probe = dpu_pci_probe,
 	.remove = dpu_pci_remove,
+	.shutdown = dpu_pci_shutdown,
+	.err_handler = &dpu_pci_error_handlers,
+	.driver.pm = pm_sleep_ptr(&dpu_rank_pm_ops),
 };
 
-int dpu_pci_init(void)
+int dpu_pci_init(unsigned int first_number)
 {
+	dpu_pci_number_present(first_number);
 	return pci_register_driver(&dpu_pci_driver);
 }
 

@@ -57,8 +57,13 @@ static inline bool dpu_pci_present(struct dpu_pci *pci)
 	return dpu_pci_read(pci, DPU_PCI_MAGIC) == DPU_PCI_MAGIC_VALUE;
 }
 
-int dpu_pci_init(void);
+/* The numbers below @first_number are the DIMMs'. */
+int dpu_pci_init(unsigned int first_number);
 void dpu_pci_exit(void);
+
+/* pci-numbers.c */
+void dpu_pci_number_present(unsigned int first);
+int dpu_pci_number(struct pci_dev *pdev);
 
 /* pci-events.c */
 int dpu_pci_events_init(struct dpu_pci *pci);
@@ -71,7 +76,6 @@ int dpu_pci_wait(struct dpu_pci *pci, u32 event);
 /* pci-dma.c */
 int dpu_pci_dma_init(struct dpu_pci *pci);
 int dpu_pci_dma_reset(struct dpu_pci *pci);
-int dpu_pci_dma_transfer(struct dpu_region *region, struct dpu_transfer *transfer, u32 address,
-			 u32 length);
+int dpu_pci_dma_transfer(struct dpu_region *region, struct dpu_part *part);
 
 #endif

@@ -17,21 +17,10 @@
 /* In MSR_MISC_FEATURE_CONTROL: both L2 prefetchers and both L1 prefetchers. */
 #define ALL_PREFETCHERS_OFF 0xfULL
 
-/* Emulators ignore the register, so tests put a variable in its place. */
-enum fake_cpu {
-	FAKE_NONE,
-	FAKE_INTEL,
-};
-
-static u8 fake_cpu;
-static DEFINE_PER_CPU(u64, fake_register);
-
 static DEFINE_MUTEX(holders_lock);
 static unsigned int nr_holders;
 /* The registered callbacks, or 0. */
 static int hotplug_state;
-/* fake_cpu as it was at the first hold, so that a change cannot misdirect the release. */
-static bool faking;
 /*
  * The bits that we set on each CPU. The threads of a core share the register, so the second one
  * finds them set already; restoring whole values would then leave the prefetchers off.
@@ -40,17 +29,21 @@ static DEFINE_PER_CPU(u64, bits_set);
 
 static int read_register(unsigned int cpu, u64 *value)
 {
-	if (!faking)
+	const u64 *fake = dpu_debug_fake_msr(cpu);
+
+	if (!fake)
 		return rdmsrq_safe(MSR_MISC_FEATURE_CONTROL, value);
-	*value = per_cpu(fake_register, cpu);
+	*value = *fake;
 	return 0;
 }
 
 static int write_register(unsigned int cpu, u64 value)
 {
-	if (!faking)
+	u64 *fake = dpu_debug_fake_msr(cpu);
+
+	if (!fake)
 		return wrmsrq_safe(MSR_MISC_FEATURE_CONTROL, value);
-	per_cpu(fake_register, cpu) = value;
+	*fake = value;
 	return 0;
 }
 
@@ -82,14 +75,12 @@ static int restore(unsigned int cpu)
 
 static int first_hold(void)
 {
-	u8 fake = READ_ONCE(fake_cpu);
-	bool intel = fake ? fake == FAKE_INTEL : boot_cpu_data.x86_vendor == X86_VENDOR_INTEL;
+	bool intel = dpu_debug_choose_cpus(boot_cpu_data.x86_vendor == X86_VENDOR_INTEL);
 	int state;
 
 	if (!intel || !dpu_param(disable_prefetchers))
 		return 0;
 
-	faking = fake != FAKE_NONE;
 	state = dpu_try(cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "dpu:prefetch", turn_off, restore));
 	if (state < 0)
 		return state;
@@ -116,18 +107,4 @@ void dpu_prefetch_release(void)
 		return;
 	cpuhp_remove_state(hotplug_state);
 	hotplug_state = 0;
-}
-
-void dpu_prefetch_init(void)
-{
-	struct dentry *dir = debugfs_create_dir("prefetch", dpu_debugfs);
-	unsigned int cpu;
-
-	debugfs_create_u8("fake_cpu", 0600, dir, &fake_cpu);
-	for_each_cpu(cpu, cpu_possible_mask) {
-		char name[16];
-
-		snprintf(name, sizeof(name), "cpu%u", cpu);
-		debugfs_create_x64(name, 0600, dir, per_cpu_ptr(&fake_register, cpu));
-	}
 }

@@ -27,7 +27,7 @@ json() {
 
 @test "the driver's limits are shown, with their parameters" {
 	[[ $(result text) =~ max_blocks\ +4096\ blocks\ +module\ parameter\ max_blocks ]]
-	[ "$(json json .limits.max_pinned_bytes.value)" = $((5120 << 20)) ]
+	[ "$(json json .limits.max_pinned_bytes.value)" = $((8 << 20)) ]
 }
 
 @test "another user sees who owns a rank" {

@@ -39,7 +39,7 @@ $(KSELFTEST_DIR)/programs.o: selftests/kernel/lib/programs.S \
 	$(compile)
 
 KSELFTEST_BOOTS := $(foreach kernel,6.1 6.12,$(addprefix $(KSELFTEST_DIR)/$(kernel)-,dimm pci pci-iommu))
-GUEST_TESTS += $(KSELFTEST_BOOTS) selftests/kernel/refusals.bats
+GUEST_TESTS += $(KSELFTEST_BOOTS) $(wildcard selftests/kernel/*.bats)
 GUEST_TESTS_NEEDS += testbed kselftests $(KSELFTEST_BOOTS)
 
 boot_options = --kernel $(word 1,$(1)) --device $(word 2,$(1)) $(addprefix --,$(word 3,$(1)))

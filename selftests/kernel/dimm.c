@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What only ranks in memory slots have: the SRAT, a microcontroller, and the prefetchers. */
+#include <sys/sysinfo.h>
+
 #include "selftests/kernel/fixture.h"
 
 #define FAKE_CPU DEBUGFS "prefetch/fake_cpu"
@@ -33,7 +35,7 @@ TEST_F(idle, each_rank_is_on_the_node_of_its_srat_entry)
 	EXPECT_EQ(1, self->rank.info.out_numa_node);
 	EXPECT_EQ(0, read_number(RANK0 "numa_node"));
 	EXPECT_EQ(1, read_number(RANK1 "numa_node"));
-	EXPECT_EQ(1, read_number("/sys/class/dpu_dax/dax1.1/numa_node"));
+	EXPECT_EQ(1, read_number("/sys/class/dpu_dax/dax_dpu1/numa_node"));
 	EXPECT_TRUE(exists("/sys/bus/platform/drivers/dpu_region_mem/dpu_region_mem.1"));
 }
 
@@ -59,10 +61,98 @@ TEST_F(idle, a_window_is_claimed_while_it_is_bound)
 TEST_F(idle, an_unknown_cpu_is_refused_without_force)
 {
 	ASSERT_EQ(0, unload_module());
-	EXPECT_EQ(0, load_module(""));
-	EXPECT_FALSE(exists(RANK0));
-	EXPECT_FALSE(exists(RANK1));
-	EXPECT_STREQ("owner-change", read_text(PARAMETERS "scrub"));
+	ASSERT_EQ(0, load_module("force=0"));
+	EXPECT_TRUE(state_is("offline"));
+	EXPECT_NE(NULL, strstr(read_text(RANK0 "reason"), "force=1"));
+	/* Nothing is known of the window, so not even root may write to it. */
+	become(ROOT);
+	EXPECT_EQ(-ENODEV, try_open_rank(0));
+	EXPECT_EQ(-ENODEV, write_as(ROOT, "1", RANK0 "signal_led"));
+}
+
+TEST_F(idle, a_dimm_that_fails_its_checks_says_why_and_opens_only_for_root)
+{
+	static const struct {
+		const char *fault, *reason;
+	} cases[] = {
+		{ "mcu-silent", "the microcontroller does not answer" },
+		{ "vpd-damaged", "its dead DPUs are unknown, since its product data is damaged" },
+		{ "vpd-untested", "its dead DPUs are unknown, since the DIMM was never tested" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		inject_fault(cases[i].fault);
+		rebind_rank();
+		EXPECT_TRUE(state_is("offline"));
+		EXPECT_STREQ(cases[i].reason, read_text(RANK0 "reason"));
+		EXPECT_EQ(-ENODEV, try_open_rank(0));
+
+		/* The vendor's tools reset the rank themselves, and then test its DPUs. */
+		become(ROOT);
+		ASSERT_EQ(0, rank_open(&self->rank, 0));
+		ASSERT_EQ(0, dpu_control_reset(&self->rank.link, &(struct dpu_clock){ 700, 2 },
+					       DPU_ALL_DPUS));
+		EXPECT_EQ(0, rank_enter(&self->rank, PERF) ?: rank_compute(&self->rank));
+		rank_close(&self->rank);
+		become(ALICE);
+		EXPECT_TRUE(state_is("offline"));
+	}
+}
+
+TEST_F(idle, untested_dpus_are_used_only_on_request)
+{
+	inject_fault("vpd-untested");
+	ASSERT_EQ(0, unload_module());
+	ASSERT_EQ(0, load_module("ignore_vpd=1"));
+	EXPECT_EQ(0, use_rank(0, SAFE));
+	EXPECT_EQ(promised("DEAD_DPUS"), read_number(RANK1 "disabled_dpus"));
+}
+
+TEST_F(idle, the_caches_are_written_back_between_a_mapping_and_the_next_owner)
+{
+	s64 flushes;
+
+	ASSERT_EQ(0, use_rank(0, SAFE));
+	flushes = counter("cache_flushes");
+	ASSERT_EQ(0, use_rank(0, PERF));
+	EXPECT_EQ(flushes, counter("cache_flushes"));
+	ASSERT_EQ(0, use_rank(0, HYBRID));
+	EXPECT_EQ(flushes + 1, counter("cache_flushes"));
+	ASSERT_EQ(0, use_rank(0, SAFE));
+	EXPECT_EQ(flushes + 2, counter("cache_flushes"));
+}
+
+/* Returns how many threads the driver has asked to help. */
+static s64 copy_with(struct rank *rank, u32 nr_threads, enum direction direction, u8 *data,
+		     u32 length)
+{
+	s64 before = counter("copy_helpers");
+	struct plain_transfer plain;
+
+	describe_transfer(&plain, direction, rank->dpus, 0, data, length);
+	plain.request.nr_threads = nr_threads;
+	if (call(rank->fd, DPU_RANK_TRANSFER, &plain.request))
+		die("a transfer with %u threads failed", nr_threads);
+	return counter("copy_helpers") - before;
+}
+
+TEST_F(opened, a_copy_takes_the_threads_asked_for_if_it_has_the_size_and_the_cpus)
+{
+	const u32 length = 8 * PAGE;
+	u8 *data = allocate_pattern(DPU_NR_DPUS * length, 1),
+	   *found = allocate(DPU_NR_DPUS * length);
+	struct rank *rank = &self->rank;
+	cpu_set_t one_cpu = { { 1 } };
+
+	EXPECT_EQ(0, copy_with(rank, 0, FROM_MRAM, found, length));
+	EXPECT_EQ(0, copy_with(rank, 1, FROM_MRAM, found, length));
+	EXPECT_EQ(0, copy_with(rank, 2, FROM_MRAM, found, PAGE));
+	EXPECT_EQ(1, copy_with(rank, 2, TO_MRAM, data, length));
+	EXPECT_EQ(get_nprocs() - 1, copy_with(rank, U32_MAX, FROM_MRAM, found, length));
+	EXPECT_EQ(0U, differing_dpus(rank->dpus, data, found, length));
+
+	ASSERT_EQ(0, sched_setaffinity(0, sizeof(one_cpu), &one_cpu));
+	EXPECT_EQ(0, copy_with(rank, 2, FROM_MRAM, found, length));
 }
 
 TEST_F(idle, the_microcontroller_names_its_dimm)
@@ -176,6 +266,14 @@ TEST_F(idle, prefetchers_come_back_after_a_failed_open_and_after_an_unbind)
 	unbind_rank();
 	EXPECT_EQ(REGISTERS_BEFORE, prefetch_registers());
 	rank_close(&self->rank);
+	EXPECT_EQ(REGISTERS_BEFORE, prefetch_registers());
+}
+
+TEST_F(idle, prefetchers_come_back_when_the_machine_goes_to_sleep)
+{
+	fake_cpus(INTEL);
+	ASSERT_EQ(0, rank_open(&self->rank, 0));
+	suspend_machine();
 	EXPECT_EQ(REGISTERS_BEFORE, prefetch_registers());
 }
 

@@ -54,7 +54,7 @@ static int probe(struct rank *rank __attribute__((unused)))
 {
 	int err = bind_rank();
 
-	if (err && (exists(RANK0) || exists("/sys/class/dpu_dax/dax0.0")))
+	if (err && (exists(RANK0) || exists("/sys/class/dpu_dax/dax_dpu0")))
 		die("a failed bind left a device behind");
 	if (!err)
 		unbind_rank();

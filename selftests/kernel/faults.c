@@ -36,18 +36,41 @@ TEST_F(idle, silence_at_open_leaves_the_rank_offline)
 	inject_fault("ci-silent");
 	EXPECT_EQ(-ENODEV, try_open_rank(0));
 	EXPECT_TRUE(state_is("offline"));
+	EXPECT_STREQ("no answer to a reset", read_text(RANK0 "reason"));
 	EXPECT_EQ(0, read_number(RANK0 "usage_count"));
+
+	inject_fault("none");
+	change_setting(RANK0 "in_service", "1");
+	EXPECT_TRUE(state_is("free"));
 }
 
-TEST_F(idle, a_silent_rank_is_not_bound)
+TEST_F(idle, a_rank_that_fails_its_probe_keeps_its_number_and_says_why)
 {
 	inject_fault("ci-silent");
-	unbind_rank();
-	EXPECT_EQ(-EIO, bind_rank());
-	EXPECT_FALSE(exists(RANK0));
+	rebind_rank();
+	EXPECT_TRUE(state_is("offline"));
+	EXPECT_NE(NULL, strstr(read_text(RANK0 "reason"), "no working control interface"));
+	EXPECT_EQ(-ENODEV, try_open_rank(0));
+	/* The vendor's library takes these from the first rank, for all. */
+	EXPECT_EQ(promised("CHIP_ID"), read_number(RANK0 "dpu_chip_id"));
+	EXPECT_EQ(read_number(RANK1 "fck_frequency"), read_number(RANK0 "fck_frequency"));
+	EXPECT_EQ(0, use_rank(1, SAFE));
+
 	inject_fault("none");
-	ASSERT_EQ(0, bind_rank());
+	rebind_rank();
+	EXPECT_STREQ("", read_text(RANK0 "reason"));
 	EXPECT_EQ(0, use_rank(0, SAFE));
+}
+
+TEST_F(idle, a_silent_chip_costs_its_own_dpus_alone)
+{
+	inject_fault("chip-silent");
+	rebind_rank();
+	EXPECT_EQ(0xff0000, read_number(RANK0 "disabled_dpus"));
+	EXPECT_EQ(0xfb, read_number(RANK0 "ci_mask"));
+	for (u32 mode = PERF; mode <= HYBRID; mode++)
+		EXPECT_EQ(0, use_rank(0, mode));
+	EXPECT_TRUE(state_is("free"));
 }
 
 TEST_F(in_mode, an_offline_rank_is_refused_until_its_files_are_closed)

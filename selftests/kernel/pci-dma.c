@@ -191,4 +191,40 @@ TEST_F(in_mode, vanishing_ends_files_mappings_and_dma_in_flight)
 	EXPECT_TRUE(is_filled(buffer, INVERT_SIZE, 0));
 }
 
+TEST_F(opened, a_function_reset_fails_the_job_and_leaves_the_rank_usable)
+{
+	struct plain_transfer plain;
+	struct background reader;
+	s64 interrupts;
+
+	stall_dma();
+	start_reading(&reader, &plain, &self->rank);
+	ASSERT_EQ(0, write_as(ROOT, "1", RANK0 "device/reset"));
+	EXPECT_EQ(-ENODEV, background_finish(&reader));
+	expect_gone(_metadata, &self->rank);
+
+	inject_fault("none");
+	interrupts = counter("interrupts");
+	EXPECT_EQ(0, use_rank(0, SAFE));
+	EXPECT_LT(interrupts, counter("interrupts"));
+}
+
+TEST_F(opened, a_large_transfer_pins_8_mib_at_a_time)
+{
+	const u32 length = MIB / 2;
+	struct plain_transfer plain;
+	struct background writer = { self->rank.fd, DPU_RANK_TRANSFER, &plain, .repeat = false };
+	s64 before = pages_ever_pinned();
+
+	describe_transfer(&plain, TO_MRAM, self->rank.dpus, 0,
+			  memset(allocate(DPU_NR_DPUS * length), 1, DPU_NR_DPUS * length), length);
+	stall_dma();
+	background_start(&writer);
+	/* Every page is checked once, and then the first part is pinned for its DMA. */
+	ASSERT_TRUE(eventually(pages_ever_pinned() - before >= (s64)((32 + 8) * MIB / PAGE)));
+	EXPECT_EQ((s64)(8 * MIB / PAGE), pinned_pages());
+	inject_fault("dma-fail");
+	EXPECT_EQ(-EIO, background_finish(&writer));
+}
+
 TEST_HARNESS_MAIN

@@ -32,6 +32,27 @@ TEST_F(idle, by_default_each_change_of_user_scrubs)
 	EXPECT_TRUE(finds_it_clean(ALICE));
 }
 
+static int open_first_rank(void)
+{
+	return try_open_rank(0);
+}
+
+TEST_F(idle, containers_with_one_user_id_are_different_users)
+{
+	static const int kinds[] = { CLONE_NEWPID, CLONE_NEWUSER };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		s64 scrubs;
+
+		finds_it_clean(ALICE);
+		scrubs = counter("scrubs");
+		ASSERT_EQ(0, in_container(kinds[i], open_first_rank));
+		ASSERT_EQ(0, in_container(kinds[i], open_first_rank));
+		EXPECT_EQ(scrubs + 2, counter("scrubs"));
+		EXPECT_TRUE(finds_it_clean(ALICE));
+	}
+}
+
 TEST_F(in_mode, a_second_user_reads_zeros)
 {
 	struct rank *rank = &self->rank;

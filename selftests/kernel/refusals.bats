@@ -10,9 +10,9 @@ setup_file() {
 	# shellcheck disable=SC2016 # The guest expands these.
 	qemu-testbed/run --device dimm --ranks 4 --timeout 300 \
 		--kernel-args "memmap=$ram,$persistent,$soft_reserved" -- sh -c '
-		echo forced: $(ls /sys/class/dpu_rank)
+		echo forced: $(cat /sys/class/dpu_rank/*/state)
 		rmmod dpu && insmod /dpu.ko
-		echo unforced: $(ls /sys/class/dpu_rank)
+		echo unforced: $(cat /sys/class/dpu_rank/*/state)
 		dmesg | grep dpu_region_mem' >"$BATS_FILE_TMPDIR/output"
 }
 
@@ -32,12 +32,12 @@ logged() {
 	logged 'dpu_region_mem.2: .*0x0000002400000000 holds soft-reserved memory'
 }
 
-@test "only the range that is merely reserved becomes a rank" {
-	logged '^forced: dpu_rank0$'
-	logged 'dpu_region_mem.3: dpu_rank0'
+@test "the refused ranges keep their numbers, and the one that is merely reserved works" {
+	logged '^forced: offline offline offline free$'
+	logged 'dpu_region_mem.3: dpu_rank3: 64 working DPUs'
 }
 
 @test "an unknown CPU is refused without force" {
-	logged '^unforced:$'
+	logged '^unforced: offline offline offline offline$'
 	logged 'dpu_region_mem.3: .*not a Skylake or Cascade Lake Xeon'
 }

@@ -255,4 +255,20 @@ TEST_F(in_mode, random_lists_agree_with_the_reference)
 	}
 }
 
+/* With 64 lists and 1 MiB, a part has four pages of each. */
+TEST_F(opened, uneven_lists_go_in_parts_that_agree_with_the_reference)
+{
+	struct layout *layout = new_layout(self->rank.dpus, 0x1f08, 6 * PAGE + 24);
+	unsigned short random[3] = { promised("SEED") };
+	unsigned int dpu;
+
+	change_setting(PARAMETERS "max_pinned_mib", "1");
+	/* Each of these bytes has a page of its own, so the first parts are as short as can be. */
+	for (int i = 0; i < 43; i++)
+		add_block(layout, 0, PAGE, 1);
+	dpu_for_each_bit(dpu, self->rank.dpus)
+		add_random_blocks(layout, dpu, random);
+	check_both_ways(_metadata, &self->rank, layout);
+}
+
 TEST_HARNESS_MAIN

@@ -15,17 +15,15 @@ TEST_F(opened, sysfs_and_the_ioctl_describe_the_same_rank)
 	EXPECT_EQ(info->out_fck_mhz, read_number(RANK0 "fck_frequency"));
 	EXPECT_EQ(info->out_clock_divider, read_number(RANK0 "clock_division"));
 	EXPECT_EQ(info->out_numa_node, read_number(RANK0 "numa_node"));
-	EXPECT_EQ(info->out_numa_node, read_number("/sys/class/dpu_dax/dax0.0/numa_node"));
+	EXPECT_EQ(info->out_numa_node, read_number("/sys/class/dpu_dax/dax_dpu0/numa_node"));
 	EXPECT_EQ(info->out_max_blocks, read_number(RANK0 "limits/max_blocks"));
 	EXPECT_EQ(info->out_max_commands, read_number(RANK0 "limits/max_commands"));
 	EXPECT_EQ((s64)info->out_window_size, read_number(RANK0 "limits/window_size"));
 	EXPECT_EQ((s64)info->out_max_pinned_bytes, read_number(RANK0 "limits/max_pinned_bytes"));
-	/* A whole rank fits, however its buffers are aligned. */
-	EXPECT_LE(DPU_NR_DPUS * (DPU_MRAM_SIZE + PAGE), info->out_max_pinned_bytes);
 
-	EXPECT_EQ(pci ? 0x1fU : 0x18U, info->out_features);
+	EXPECT_EQ(pci ? 0x1fU : 0x38U, info->out_features);
 	EXPECT_STREQ(pci ? "dma interrupt coherent split_commands mux_gates_writes" :
-			   "split_commands mux_gates_writes",
+			   "split_commands mux_gates_writes threads",
 		     read_text(RANK0 "features"));
 }
 
@@ -62,7 +60,11 @@ TEST_F(idle, open_leaves_only_the_working_dpus_in_group_0)
 TEST_F(idle, everyone_reads_and_only_root_writes)
 {
 	static const char *const directories[] = {
-		RANK0, RANK0 "limits/", RANK0 "counters/", PARAMETERS, "/sys/class/dpu_dax/dax0.0/",
+		RANK0,
+		RANK0 "limits/",
+		RANK0 "counters/",
+		PARAMETERS,
+		"/sys/class/dpu_dax/dax_dpu0/",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(directories); i++) {
@@ -76,7 +78,7 @@ TEST_F(idle, everyone_reads_and_only_root_writes)
 			EXPECT_EQ_LOG(-EACCES,
 				      write_as(ALICE, "1", "%s%s", directories[i], entry->d_name),
 				      "for %s", entry->d_name);
-			if (strcmp(entry->d_name, "signal_led"))
+			if (strcmp(entry->d_name, "signal_led") && strcmp(entry->d_name, "revoke"))
 				read_text("%s%s", directories[i], entry->d_name);
 		}
 	}
@@ -96,6 +98,8 @@ TEST_F(idle, bad_settings_are_refused_and_change_nothing)
 		{ PARAMETERS "max_pinned_mib", "6145" },
 		{ PARAMETERS "timeout_ms", "9" },
 		{ PARAMETERS "timeout_ms", "-1" },
+		{ PARAMETERS "max_ranks_per_user", "-1" },
+		{ RANK0 "in_service", "2" },
 		{ RANK0 "mode", "4" },
 		{ RANK0 "mode", "fast" },
 		{ RANK0 "debug_mode", "2" },

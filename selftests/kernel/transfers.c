@@ -204,21 +204,24 @@ TEST_F(opened, the_limit_on_blocks_is_exact)
 	EXPECT_EQ(0, call(self->rank.fd, DPU_RANK_TRANSFER, &plain.request));
 }
 
-TEST_F(opened, the_limit_on_pinned_bytes_counts_whole_pages)
+TEST_F(opened, a_bad_block_in_a_later_part_changes_nothing)
 {
-	u8 *data = allocate(MIB + PAGE);
+	const u32 length = MIB + PAGE;
+	u8 *old = allocate_pattern(length, 1), *found = allocate(length);
+	u8 *short_by_a_page = allocate(MIB);
 	struct dpu_rank_info info;
-	s64 pinned;
 
 	change_setting(PARAMETERS "max_pinned_mib", "1");
 	ASSERT_EQ(0, get_info(self->rank.fd, &info));
 	EXPECT_EQ(MIB, info.out_max_pinned_bytes);
 	EXPECT_EQ((s64)MIB, read_number(RANK0 "limits/max_pinned_bytes"));
-	pinned = pages_ever_pinned();
-	EXPECT_EQ(-EMSGSIZE, transfer_one(self->rank.fd, FROM_MRAM, data + 1, MIB));
-	EXPECT_EQ(pinned, pages_ever_pinned());
-	EXPECT_EQ(0, transfer_one(self->rank.fd, FROM_MRAM, data, MIB));
-	EXPECT_EQ(pinned + (s64)(MIB / PAGE), pages_ever_pinned());
+
+	ASSERT_EQ(0, transfer_one(self->rank.fd, TO_MRAM, old, length));
+	EXPECT_EQ(-EFAULT, transfer_one(self->rank.fd, TO_MRAM, short_by_a_page, length));
+	EXPECT_EQ(-EFAULT, transfer_one(self->rank.fd, FROM_MRAM, short_by_a_page, length));
+	EXPECT_TRUE(is_filled(short_by_a_page, MIB, 0));
+	ASSERT_EQ(0, transfer_one(self->rank.fd, FROM_MRAM, found, length));
+	EXPECT_EQ(0, memcmp(old, found, length));
 }
 
 TEST_HARNESS_MAIN

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Taking the driver away from a rank that is in use, and giving it back. */
+#include <limits.h>
+
 #include "selftests/kernel/gone.h"
 
 TEST_F(in_mode, unbinding_ends_files_mappings_and_transfers)
@@ -14,7 +16,7 @@ TEST_F(in_mode, unbinding_ends_files_mappings_and_transfers)
 	EXPECT_EQ(-ENODEV, background_finish(&reader));
 	EXPECT_EQ(0, pinned_pages());
 	EXPECT_FALSE(exists(RANK0));
-	EXPECT_FALSE(exists("/dev/dax0.0"));
+	EXPECT_FALSE(exists("/dev/dax_dpu0"));
 	expect_gone(_metadata, rank);
 
 	ASSERT_EQ(0, bind_rank());
@@ -115,6 +117,36 @@ TEST_F(idle, opens_that_race_with_an_unbind_fail_cleanly)
 	EXPECT_EQ(ENODEV, reap(child));
 	ASSERT_EQ(0, bind_rank());
 	EXPECT_EQ(0, use_rank(0, SAFE));
+}
+
+TEST_F(idle, a_ranks_number_does_not_follow_the_order_of_binding)
+{
+	char first[PATH_MAX], second[PATH_MAX], driver[PATH_MAX], found[PATH_MAX];
+
+	ASSERT_TRUE(realpath(RANK0 "device", first) && realpath(RANK1 "device", second) &&
+		    realpath(RANK1 "device/driver", driver));
+	EXPECT_GT(0, strcmp(first, second));
+	unbind_rank();
+	ASSERT_EQ(0, write_as(ROOT, basename(second), "%s/unbind", driver));
+	ASSERT_EQ(0, write_as(ROOT, basename(second), "%s/bind", driver));
+	EXPECT_FALSE(exists(RANK0));
+	ASSERT_EQ(0, bind_rank());
+	EXPECT_STREQ(first, realpath(RANK0 "device", found));
+	EXPECT_STREQ(second, realpath(RANK1 "device", found));
+}
+
+TEST_F(idle, a_mode_that_the_module_withdraws_stays_withdrawn)
+{
+	ASSERT_EQ(0, unload_module());
+	EXPECT_EQ(-EINVAL, load_module("allowed_modes=safe,fast"));
+	ASSERT_EQ(0, load_module("allowed_modes=Hybrid,safe"));
+	rebind_rank();
+	EXPECT_STREQ("safe hybrid", read_text(RANK0 "allowed_modes"));
+	EXPECT_EQ(-EPERM, write_as(ROOT, "perf safe", RANK0 "allowed_modes"));
+	EXPECT_EQ(-EPERM, write_as(ROOT, "1", RANK0 "mode"));
+	EXPECT_EQ(-EACCES, write_as(ROOT, "perf", PARAMETERS "allowed_modes"));
+	EXPECT_EQ(-EPERM, use_rank(0, PERF));
+	EXPECT_EQ(0, use_rank(0, HYBRID));
 }
 
 TEST_F(opened, the_module_stays_while_anything_of_a_rank_is_held)

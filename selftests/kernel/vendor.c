@@ -73,7 +73,7 @@ TEST_F(opened, a_program_runs_on_its_ioctls_alone)
 
 TEST_F(opened, a_program_runs_on_the_dax_node_alone)
 {
-	const char *size = "/sys/class/dpu_dax/dax0.0/size";
+	const char *size = "/sys/class/dpu_dax/dax_dpu0/size";
 	struct rank *rank = &self->rank;
 
 	ASSERT_EQ(8589934592, read_number("%s", size));
@@ -111,7 +111,6 @@ TEST_F(opened, matrices_beyond_the_pin_limit_are_split)
 	struct rank *rank = &self->rank;
 
 	change_setting(PARAMETERS "max_pinned_mib", "1");
-	ASSERT_EQ(-EMSGSIZE, transfer(rank->fd, TO_MRAM, rank->dpus, 8, data, length));
 	ASSERT_EQ(0, transfer_matrix(rank->fd, WRITE_TO_RANK, rank->dpus, 8, data, length));
 	ASSERT_EQ(0, transfer_matrix(rank->fd, READ_FROM_RANK, rank->dpus, 8, found, length));
 	EXPECT_EQ(0U, differing_dpus(rank->dpus, data, found, length));
@@ -178,7 +177,7 @@ TEST_F(idle, sysfs_has_what_the_vendors_library_reads)
 	EXPECT_STREQ("0", read_text(RANK0 "rank_id"));
 	EXPECT_STREQ("1", read_text(RANK1 "rank_id"));
 	EXPECT_LT(read_number(RANK0 "rank_index"), read_number(RANK0 "rank_count"));
-	EXPECT_TRUE(exists(RANK1 "device/dpu_dax/dax1.1"));
+	EXPECT_TRUE(exists(RANK1 "device/dpu_dax/dax_dpu1"));
 }
 
 TEST_F(idle, the_product_data_lists_the_dead_dpus)
@@ -199,7 +198,6 @@ TEST_F(idle, the_product_data_lists_the_dead_dpus)
 	EXPECT_EQ(0, memcmp("UPMV", vpd.magic, 4));
 	EXPECT_EQ(0x4000U, vpd.version);
 	EXPECT_EQ(112, vpd.size);
-	EXPECT_EQ(read_number(RANK0 "rank_count"), vpd.nr_ranks);
 	EXPECT_EQ(112 + 16 * vpd.nr_repairs, size);
 	EXPECT_EQ((u64)read_number(RANK0 "disabled_dpus"), masks[0] | masks[1] | masks[2]);
 }

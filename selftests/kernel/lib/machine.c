@@ -2,8 +2,10 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
+#include <linux/suspend_ioctls.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -181,7 +183,7 @@ static void settle_nodes(void)
 
 void inject_fault(const char *fault)
 {
-	changes->fault = strcmp(fault, "none");
+	changes->fault = true;
 	ask_testbed(fault);
 }
 
@@ -207,6 +209,13 @@ int bind_rank(void)
 	return err;
 }
 
+void rebind_rank(void)
+{
+	unbind_rank();
+	if (bind_rank())
+		die("cannot bind %s again", device_path);
+}
+
 void unplug_rank(void)
 {
 	changes->unplugged = true;
@@ -220,9 +229,23 @@ void plug_rank(void)
 	ask_testbed("plug");
 	changes->unplugged = false;
 	changes->fault = false;
-	if (!eventually(exists("/dev/dpu_rank0") && exists("/dev/dax0.0")))
+	if (!eventually(exists("/dev/dpu_rank0") && exists("/dev/dax_dpu0")))
 		die("the rank did not come back");
 	settle_nodes();
+}
+
+/* A snapshot runs the drivers' sleep callbacks, and needs no firmware, disk or wake-up event. */
+void suspend_machine(void)
+{
+	uid_t user = become(ROOT);
+	int fd = open_file(O_RDONLY, "/dev/snapshot"), in_suspend;
+	int err = fd < 0 ? fd : call(fd, SNAPSHOT_FREEZE, NULL);
+
+	err = err ?: call(fd, SNAPSHOT_CREATE_IMAGE, &in_suspend);
+	if (err)
+		die("cannot take a snapshot of the machine: %s", strerror(-err));
+	close(fd);
+	become(user);
 }
 
 int unload_module(void)
@@ -235,28 +258,16 @@ int unload_module(void)
 	return err;
 }
 
-/* Ranks are numbered as they are found, and one that was plugged in again is found last. */
-static void restore_numbering(void)
-{
-	char first[PATH_MAX];
-
-	if (!realpath(RANK0 "device", first) || !strcmp(first, device_path))
-		return;
-	unbind_rank();
-	if (write_as(ROOT, basename(first), "%s/unbind", driver_path) || bind_rank() ||
-	    write_as(ROOT, basename(first), "%s/bind", driver_path))
-		die("cannot bind the ranks in their first order");
-}
-
 int load_module(const char *arguments)
 {
 	uid_t user = become(ROOT);
 	int fd = open_file(O_RDONLY, "/dpu.ko"), err;
+	char all[256];
 
-	err = syscall(SYS_finit_module, fd, arguments ?: module_arguments, 0) ? -errno : 0;
+	snprintf(all, sizeof(all), "%s %s", module_arguments, arguments ?: "");
+	err = syscall(SYS_finit_module, fd, all, 0) ? -errno : 0;
 	close(fd);
 	become(user);
-	restore_numbering();
 	settle_nodes();
 	return err;
 }
@@ -279,6 +290,9 @@ void machine_restore(void)
 		if (load_module(NULL))
 			die("cannot load the module again");
 	}
+	/* A rank that was bound during a fault keeps the defects that its probe found. */
+	if (changes->unbound && changes->fault && exists(RANK0))
+		unbind_rank();
 	if (changes->unbound && !exists(RANK0) && bind_rank())
 		die("cannot bind %s again", device_path);
 	memset(changes, 0, sizeof(*changes));

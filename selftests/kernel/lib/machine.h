@@ -38,11 +38,15 @@ void inject_fault(const char *fault);
 void stall_dma(void);
 void unbind_rank(void);
 int bind_rank(void);
+void rebind_rank(void);
 void unplug_rank(void);
 void plug_rank(void);
 
+/* Takes every device through the sleep and the wake-up of a hibernation. */
+void suspend_machine(void);
+
 int unload_module(void);
-/* NULL stands for the arguments that it had at first. */
+/* @arguments may be NULL. They come after those that it had at first, and override them. */
 int load_module(const char *arguments);
 
 void machine_restore(void);

@@ -12,7 +12,7 @@ int open_rank(unsigned int index)
 
 int open_dax(unsigned int index)
 {
-	return open_file(O_RDWR, "/dev/dax%u.%u", index, index);
+	return open_file(O_RDWR, "/dev/dax_dpu%u", index);
 }
 
 int try_open_rank(unsigned int index)
@@ -117,7 +117,7 @@ int rank_open(struct rank *rank, unsigned int index)
 		.queue = rank->queue,
 		.capacity = ARRAY_SIZE(rank->queue),
 		.chip_id = rank->info.out_chip_id,
-		.cis = DPU_ALL_CIS,
+		.cis = dpu_cis_of(rank->dpus),
 	};
 	return err;
 }

@@ -250,3 +250,21 @@ int kill_and_reap(pid_t child)
 	kill(child, SIGKILL);
 	return reap(child);
 }
+
+int in_container(int namespaces, int (*function)(void))
+{
+	pid_t child = spawn();
+	uid_t user;
+
+	if (child)
+		return -reap(child);
+	user = become(ROOT);
+	if (unshare(namespaces & ~CLONE_NEWUSER))
+		die("cannot make namespaces: %m");
+	become(user);
+	if (unshare(namespaces & CLONE_NEWUSER))
+		die("cannot make a user namespace: %m");
+	/* Only children enter a new PID namespace. */
+	child = spawn();
+	_exit(child ? reap(child) : -function());
+}

@@ -6,6 +6,7 @@
 #ifndef SELFTESTS_KERNEL_SYSTEM_H
 #define SELFTESTS_KERNEL_SYSTEM_H
 
+#include <sched.h>
 #include <sys/types.h>
 #include <unistd.h>
 
@@ -76,5 +77,7 @@ pid_t spawn(void);
 /* Waits for @child, and returns its exit status, or the negated signal that ended it. */
 int reap(pid_t child);
 int kill_and_reap(pid_t child);
+/* Returns what @function does, 0 or a negative errno, for this user in new @namespaces. */
+int in_container(int namespaces, int (*function)(void));
 
 #endif
