@@ -28,7 +28,7 @@ void dpu_mcu_pack(const struct dpu_mcu_chunk *chunk, u64 words[DPU_NR_CIS]);
 /* Returns false unless @words are one whole chunk. */
 bool dpu_mcu_unpack(struct dpu_mcu_chunk *chunk, const u64 words[DPU_NR_CIS]);
 
-/* A message is a version 3 Chrome OS EC host command. These are the ones that only read. */
+/* A message is a version 3 Chrome OS EC host command. None of these sets a voltage or flash. */
 enum dpu_mcu_command {
 	DPU_MCU_BUILD_INFO = 0x04,
 	DPU_MCU_FLASH_READ = 0x11,
@@ -36,6 +36,7 @@ enum dpu_mcu_command {
 	DPU_MCU_LED = 0xc2,
 	DPU_MCU_RANK = 0xc4,
 	DPU_MCU_IDENTITY = 0xc5,
+	DPU_MCU_SET_NAME = 0xc6,
 };
 
 /* The vital product data (VPD) lists a DIMM's dead and repaired DPUs. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The microcontroller of a DIMM that has one rank. It answers the commands that only read. */
+/* The microcontroller of a DIMM that has one rank. It answers what the drivers ask. */
 #include <stdio.h>
 
 #include "model/rank.h"
@@ -9,6 +9,7 @@
 #define MAX_DATA (DPU_MCU_MAX_MESSAGE - EC_HEADER_SIZE)
 #define BUILD_INFO "drdimm_v2.0.0-emulated"
 #define LARGEST_DIVIDER 8
+#define NAME_OF_DEVICE 1
 
 enum ec_result {
 	EC_SUCCESS = 0,
@@ -126,15 +127,27 @@ static enum ec_result report_identity(const struct dpu_model *model, struct resp
 {
 	struct {
 		char part_number[20], serial[10], device_name[32], label[16];
-	} data = { .part_number = "EMULATED-DIMM", .device_name = "upmem-dimm" };
+	} data = { .part_number = "EMULATED-DIMM" };
 
+	memcpy(data.device_name, model->mcu.device_name, sizeof(data.device_name));
 	snprintf(data.serial, sizeof(data.serial), "%08X", model->config.serial);
 	return reply(response, &data, sizeof(data));
 }
 
-static enum ec_result serve(const struct dpu_model *model, struct response *response)
+/* The vendor's driver gives up on a DIMM that does not take the name of its node. */
+static enum ec_result set_name(struct dpu_mcu *mcu, const struct request *request)
 {
-	const struct dpu_mcu *mcu = &model->mcu;
+	const u8 *data = (const u8 *)request->arguments;
+
+	if (data[0] != NAME_OF_DEVICE)
+		return EC_INVALID_PARAMETER;
+	memcpy(mcu->device_name, data + 1, sizeof(mcu->device_name) - 1);
+	return EC_SUCCESS;
+}
+
+static enum ec_result serve(struct dpu_model *model, struct response *response)
+{
+	struct dpu_mcu *mcu = &model->mcu;
 	struct request request = {};
 
 	memcpy(&request, mcu->request, mcu->request_size);
@@ -160,6 +173,8 @@ static enum ec_result serve(const struct dpu_model *model, struct response *resp
 		return report_rank(model, response);
 	case DPU_MCU_IDENTITY:
 		return report_identity(model, response);
+	case DPU_MCU_SET_NAME:
+		return set_name(mcu, &request);
 	default:
 		return EC_INVALID_COMMAND;
 	}

@@ -95,6 +95,7 @@ struct dpu_mcu {
 	size_t response_size;
 	size_t response_sent;
 	bool responding;
+	char device_name[32];
 };
 
 /**

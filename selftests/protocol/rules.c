@@ -6,16 +6,21 @@
 
 #define CHIP_1 0xff00ULL
 
-/* Sends a request that has no data, and returns the first chunk of the answer. */
-static struct dpu_mcu_chunk ask_mcu(struct rig *rig, enum dpu_mcu_command command)
+/* Sends a request of one chunk, and returns the first chunk of the answer. */
+static struct dpu_mcu_chunk ask_mcu(struct rig *rig, enum dpu_mcu_command command, const char *data)
 {
 	struct dpu_mcu_chunk chunk = {
 		.from_host = true,
-		.size = 8,
-		.data = { 3, -(3 + command), command },
+		.size = 8 + strlen(data),
+		.data = { [0] = 3, [2] = command, [6] = strlen(data) },
 	};
+	u8 sum = 0;
 	u64 words[DPU_NR_CIS];
 
+	memcpy(chunk.data + 8, data, strlen(data));
+	for (unsigned int i = 0; i < chunk.size; i++)
+		sum += chunk.data[i];
+	chunk.data[1] = -sum;
 	dpu_mcu_pack(&chunk, words);
 	dpu_model_commit(rig->model, words);
 	for (int reads = 0; reads < 3; reads++)
@@ -94,16 +99,16 @@ TEST(a_message_to_the_microcontroller_ruins_a_job)
 	const u64 unread[DPU_NR_CIS] = { [5] = DPU_CI_STRUCTURE(0, 0) };
 
 	rig_reset(rig, DPU_ALL_DPUS);
-	ask_mcu(rig, DPU_MCU_RANK);
+	ask_mcu(rig, DPU_MCU_RANK, "");
 	assert_ok(poll_rank(rig));
 
 	dpu_model_commit(rig->model, unread);
-	ask_mcu(rig, DPU_MCU_RANK);
+	ask_mcu(rig, DPU_MCU_RANK, "");
 	assert_int_equal(poll_rank(rig), -ETIMEDOUT);
 
 	rig_reset(rig, DPU_ALL_DPUS);
 	run_program(rig, BIT_ULL(0), spin, 1);
-	ask_mcu(rig, DPU_MCU_RANK);
+	ask_mcu(rig, DPU_MCU_RANK, "");
 	assert_int_equal(poll_rank(rig), -ETIMEDOUT);
 
 	/* A shutdown still gets through. */
@@ -115,11 +120,22 @@ TEST(a_message_to_the_microcontroller_ruins_a_job)
 TEST(the_microcontrollers_own_lists_of_defects_are_wrong)
 {
 	struct rig *rig = strict_rig(0x04);
-	struct dpu_mcu_chunk answer = ask_mcu(rig, DPU_MCU_RANK);
+	struct dpu_mcu_chunk answer = ask_mcu(rig, DPU_MCU_RANK, "");
 
 	/* After the header, the rank's place and some padding. */
 	assert_int_equal(answer.size, 16 + sizeof(struct dpu_vpd_rank));
 	assert_int_equal(answer.data[16], 0xff);
+	rig_destroy(rig);
+}
+
+TEST(the_microcontroller_takes_the_name_that_the_vendors_driver_gives_it)
+{
+	struct rig *rig = strict_rig(0x04);
+
+	/* Byte 2 of an answer is its result. The name follows the part and serial numbers. */
+	assert_int_equal(ask_mcu(rig, 0xc6, "\1dpu_rank7").data[2], 0);
+	assert_int_equal(ask_mcu(rig, 0xc6, "\7other").data[2], 3);
+	assert_memory_equal(ask_mcu(rig, DPU_MCU_IDENTITY, "").data + 8 + 30, "dpu_rank7", 10);
 	rig_destroy(rig);
 }
 
