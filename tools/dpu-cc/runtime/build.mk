@@ -21,13 +21,14 @@ $(RUNTIME_DIR)/include/built_ins.h: $(BUILT_INS)
 	$(Q)$< >$@
 
 # IRAM is small, so loops stay rolled.
-RUNTIME_CFLAGS := -O2 -fno-unroll-loops -fno-strict-aliasing $(filter-out -Wmissing-prototypes,$(WARNINGS))
+RUNTIME_CFLAGS := -fdebug-compilation-dir=. '-ffile-prefix-map=$(CURDIR)=.' \
+	-O2 -fno-unroll-loops -fno-strict-aliasing $(filter-out -Wmissing-prototypes,$(WARNINGS))
 # Otherwise clang turns the loops of these files into calls to the functions that they define.
 $(addprefix $(BUILD)/obj/runtime-%/,memory.o string.o): private RUNTIME_CFLAGS += -ffreestanding
 
 define runtime_for
 $(BUILD)/obj/runtime-$(1)/%.o: tools/dpu-cc/runtime/lib/%.c $(wildcard tools/dpu-cc/runtime/lib/*.h) \
-		$(RUNTIME_HEADERS) $(DPU_CC_PRELUDE) | $(DPU_CC)
+		$(RUNTIME_HEADERS) $(DPU_CC_PRELUDE) $(DPU_CC)
 	$$(call step,DPU-CC)
 	$(Q)$(DPU_CC) -mcpu=$(1) $$(RUNTIME_CFLAGS) -c -o $$@ $$<
 
