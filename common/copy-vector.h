@@ -99,6 +99,15 @@ static __vector_inline void unzip_cells(word_vector v[8])
 	}
 }
 
+/* The result is opaque, or gcc keeps an offset for each line that follows it, on the stack. */
+static inline u8 *lines_at(const struct dpu_strip *strip, u32 offset)
+{
+	u8 *lines = strip->lines + DPU_SPAN(offset);
+
+	asm("" : "+r"(lines));
+	return lines;
+}
+
 /* Where vector @i of consecutive words is, from their first line. */
 static inline unsigned int place_of(unsigned int i)
 {
@@ -134,18 +143,32 @@ static __vector_inline void write_step(const struct dpu_strip *strip, u32 offset
 		zip_bytes(v);
 	unrolled_for(i, NR_CELLS / 2)
 		unzip_cells(v);
-	store_lines(strip->lines + DPU_SPAN(offset), v, 8, strip->keep);
+	store_lines(lines_at(strip, offset), v, 8, strip->keep);
 }
 
-/* Half a line of one buffer and then half of another is slower to store than a whole one. */
+/* Calls @touch on the lines of one step. */
+static __vector_inline void touch_step(const u8 *lines, void (*touch)(const u8 *line))
+{
+	unrolled_for(line, LINES_PER_STEP)
+		touch(lines + line * DPU_RUN_STRIDE);
+}
+
+/*
+ * Half a line of one buffer and then half of another is slower to store than a whole one. With
+ * @fetches and @flushes, the next burst is fetched and the last one flushed along the way.
+ */
 static __vector_inline void read_steps(const struct dpu_strip *strip, u32 offset,
-				       unsigned int count)
+				       unsigned int count, bool fetches, bool flushes)
 {
 	word_vector v[VECTORS_PER_LINE][8];
 
 	unrolled_for(step, count) {
-		const u8 *lines = strip->lines + DPU_SPAN(offset + step * VECTOR_SIZE);
+		const u8 *lines = lines_at(strip, offset + step * VECTOR_SIZE);
 
+		if (fetches)
+			touch_step(lines + DPU_SPAN(READ_BURST), dpu_prefetch);
+		if (flushes)
+			touch_step(lines - DPU_SPAN(READ_BURST), dpu_flush_overlapped);
 		unrolled_for(i, 8)
 			dpu_load_vector(&v[step][i], lines + place_of(i));
 		unrolled_for(i, NR_CELLS / 2)
@@ -174,14 +197,14 @@ static __vector_inline void move_burst(const struct dpu_strip *strip, u32 from, 
 			unrolled_for(step, VECTORS_PER_LINE)
 				write_step(strip, offset + step * VECTOR_SIZE);
 		else
-			read_steps(strip, offset, VECTORS_PER_LINE);
+			read_steps(strip, offset, VECTORS_PER_LINE, false, false);
 	}
 	if (VECTORS_PER_LINE == 1 || offset == to)
 		return;
 	if (write)
 		write_step(strip, offset);
 	else
-		read_steps(strip, offset, 1);
+		read_steps(strip, offset, 1, false, false);
 }
 
 static __vector_inline void move_strips(const struct dpu_strip *strips, unsigned int count,
@@ -200,40 +223,23 @@ static __vector_target void vector_read(const struct dpu_strip *strips, unsigned
 	move_strips(strips, count, from, to, false);
 }
 
-/* Calls @touch on the lines that hold @size bytes of each lane, from @offset. */
-static __vector_inline void touch_lines(const struct dpu_strip *strips, unsigned int count,
-					u32 offset, u32 size, void (*touch)(const u8 *line))
-{
-	for (unsigned int i = 0; i < count; i++) {
-		const u8 *lines = strips[i].lines + DPU_SPAN(offset);
-
-		unrolled_for(line, size / DPU_MRAM_ALIGN)
-			touch(lines + line * DPU_RUN_STRIDE);
-	}
-}
-
-/*
- * The next burst is fetched, and the last one flushed, while this one is transposed. No line is
- * fetched that will not be read: past the end of a run lies the half with the control lines.
- */
+/* No line is fetched that will not be read: past a run lies the half with the control lines. */
 static __vector_target void vector_read_and_flush(const struct dpu_strip *strips,
 						  unsigned int count, u32 from, u32 to)
 {
 	u32 start = from;
 
 	for (; start + 2 * READ_BURST <= to; start += READ_BURST) {
-		touch_lines(strips, count, start + READ_BURST, READ_BURST, dpu_prefetch);
 		for (unsigned int i = 0; i < count; i++)
-			read_steps(&strips[i], start, READ_BURST / VECTOR_SIZE);
-		if (start > from)
-			touch_lines(strips, count, start - READ_BURST, READ_BURST,
-				    dpu_flush_overlapped);
+			read_steps(&strips[i], start, READ_BURST / VECTOR_SIZE, true, start > from);
 	}
 	vector_read(strips, count, start, to);
 	if (start > from)
 		start -= READ_BURST;
-	for (; start < to; start += VECTOR_SIZE)
-		touch_lines(strips, count, start, VECTOR_SIZE, dpu_flush_overlapped);
+	for (; start < to; start += VECTOR_SIZE) {
+		for (unsigned int i = 0; i < count; i++)
+			touch_step(lines_at(&strips[i], start), dpu_flush_overlapped);
+	}
 }
 
 static __vector_target void vector_write(const struct dpu_strip *strips, unsigned int count,
@@ -294,7 +300,7 @@ static __vector_inline void spread_word(word_vector *line, const u8 *data, u32 o
 static __vector_inline void broadcast_step(const struct dpu_strip *strip, u32 offset,
 					   const word_vector spread[8])
 {
-	u8 *lines = strip->lines + DPU_SPAN(offset);
+	u8 *lines = lines_at(strip, offset);
 	u64 send = strip->send, keep = strip->keep;
 
 	unrolled_for(line, LINES_PER_STEP) {

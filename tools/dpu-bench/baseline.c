@@ -173,11 +173,14 @@ static __dpu_avx2 void read_pair(const struct transfer *transfer, unsigned int p
 	for (unsigned int nth = 0; nth < ARRAY_SIZE(buffers); nth++)
 		buffers[nth] = buffer_of(transfer, pair, nth);
 	for (; lines + BURST <= end; lines += BURST, address += DPU_LINE_SIZE) {
-		if (lines + 2 * BURST <= end)
-			touch_lines(lines + BURST, BURST, dpu_prefetch);
-		deal_lines(buffers, address, lines, BURST);
-		if (lines > first)
-			touch_lines(lines - BURST, BURST, dpu_flush_overlapped);
+		for (size_t half = 0; half < BURST; half += BURST / 2) {
+			if (lines + 2 * BURST <= end)
+				touch_lines(lines + BURST + half, BURST / 2, dpu_prefetch);
+			if (lines > first)
+				touch_lines(lines - BURST + half, BURST / 2, dpu_flush_overlapped);
+			deal_lines(buffers + half / DPU_LINE_SIZE, address, lines + half,
+				   BURST / 2);
+		}
 	}
 	deal_lines(buffers, address, lines, end - lines);
 	if (lines > first)
