@@ -15,7 +15,7 @@ include scripts/place.mk
 
 # The compiler needs LLVM, so its own build.mk decides whether it is installed.
 TOOLS := $(filter-out dpu-cc,$(notdir $(wildcard tools/dpu-*)))
-MANUAL := $(wildcard README.md LICENSE.md docs/*.*) \
+MANUAL := $(wildcard README.md CHANGELOG.md LICENSE.md docs/*.*) \
 	$(wildcard examples/*.h examples/Makefile examples/*/*.* examples/*/Makefile)
 
 $(eval $(call place,$(MANUAL),,share/doc/dpu-stack/))

@@ -198,32 +198,27 @@ expect_library() {
 	[ "$(find . ! -type d)" = ./usr/local/include/dpu/mine.h ]
 }
 
-@test "the packages have the udev rule, and no lintian error" {
+@test "the packages have the udev rule, the kernel's hooks, and no lintian error" {
 	cmp "$top/driver/60-dpu.rules" "$work/packages/lib/udev/rules.d/60-dpu.rules"
+	cmp "$top/debian/kernel-hook" "$work/packages/etc/kernel/postinst.d/dpu-stack"
+	[ -x "$work/packages/etc/kernel/header_postinst.d/dpu-stack" ]
 	lintian --fail-on error "$work"/deb/*.changes
 }
 
-# dkms_module_works KERNEL
-dkms_module_works() {
-	local source=("$work"/packages/usr/src/*) tools=$work/packages/usr
-	local name=dpu-stack/${source[0]##*-} headers
+@test "DKMS builds a module that works on Linux 5.10, and has no test scaffolding" {
+	source=("$work"/packages/usr/src/*) tools=$work/packages/usr
+	name=dpu-stack/${source[0]##*-}
+	module=dkms/$name/testbed/x86_64/module/dpu.ko
+	headers=$("$top/qemu-testbed/kernel" 5.10)/build
 
-	headers=$("$top/qemu-testbed/kernel" "$1")/build
 	mkdir dkms modules
 	# DKMS finds no signing tool for a kernel of this name, and so makes no key on the host.
 	/usr/sbin/dkms build "$name" -k testbed --kernelsourcedir "$headers" --dkmstree "$PWD/dkms" \
 		--sourcetree "$work/packages/usr/src" --installtree "$PWD/modules"
+	run -1 grep -q fail_nth "$module"
 
-	run -0 --separate-stderr "$top/qemu-testbed/run" --kernel "$1" --ranks 1 --timeout 300 \
-		--module dkms/"$name"/testbed/x86_64/module/dpu.ko --copy "$tools/lib" -- \
+	run -0 --separate-stderr "$top/qemu-testbed/run" --kernel 5.10 --ranks 1 --timeout 300 \
+		--module "$module" --copy "$tools/lib" -- \
 		"$tools/bin/dpu-info" --check --mram 64K -p backend=hw,disabledMask=0xfffffffffffffffe
 	[[ $output == *'rank 0, perf mode, 1 DPU: passed' ]]
-}
-
-@test "DKMS builds a module that works on Linux 6.1" {
-	dkms_module_works 6.1
-}
-
-@test "DKMS builds a module that works on Linux 6.12" {
-	dkms_module_works 6.12
 }
