@@ -15,7 +15,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-.PHONY: all run test check lint bench clean
+.PHONY: all run test test-kernels check lint bench clean
 all:
 
 include scripts/rules.mk scripts/place.mk
@@ -26,15 +26,19 @@ include selftests/build.mk
 include scripts/install.mk
 
 run:
-	@scripts/install-packages build
+	@scripts/install-packages build compiler
 	@$(MAKE) run-example
 
 test:
-	@scripts/install-packages build testbed test
+	@scripts/install-packages build compiler testbed test
 	@$(MAKE) check
 
+test-kernels:
+	@scripts/install-packages build testbed test
+	@$(MAKE) check-kernels
+
 lint:
-	@scripts/install-packages build testbed test lint
+	@scripts/install-packages build compiler testbed test lint
 	@scripts/lint
 
 # For scripts/lint. A directory adds the headers that it generates to the prerequisites of

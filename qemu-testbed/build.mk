@@ -37,5 +37,6 @@ debug-kernel:
 	@qemu-testbed/kernel debug
 
 test-debug-kernel: debug-kernel
+	@scripts/install-packages test
 	selftests/kernel/run --kernel debug --device pci --iommu
 	selftests/kernel/run --kernel debug --device dimm

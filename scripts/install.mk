@@ -51,7 +51,7 @@ uninstall:
 DEB_SOURCE := $(BUILD)/deb/dpu-stack-$(VERSION)
 
 deb:
-	@scripts/install-packages build deb
+	@scripts/install-packages build compiler deb
 	@grep -qF 'dpu-stack ($(VERSION)) ' debian/changelog || \
 		{ echo 'debian/changelog has no entry for $(VERSION)' >&2; exit 1; }
 	$(Q)rm -rf $(BUILD)/deb && mkdir -p $(DEB_SOURCE)

@@ -128,6 +128,8 @@ def parse() -> Options:
         parser.error(f"argument --module: '{options.module}' is not a file")
     if options.shell and not sys.stdin.isatty():
         parser.error("--shell needs a terminal as standard input")
+    if options.virtio_iommu and options.kernel in ("5.10", "6.1"):
+        parser.error(f"the kernel {options.kernel} has no driver for --virtio-iommu")
     if options.kvm and options.device == "dimm":
         parser.error("--device dimm needs the mux enforced, which --kvm cannot do")
     return options

@@ -118,9 +118,10 @@ expect_library() {
 	for prefix in "${prefixes[@]}"; do
 		while read -r file; do
 			ls "$prefix/$file"
-		done < <(cd "$BUILD" && find lib/libdpu{,-shim}.so* include/dpu/* share/doc/dpu-stack/docs/*)
+		done < <(cd "$BUILD" && find lib/libdpu{,-shim,-ufi,hw,verbose}.so* include/dpu/* share/doc/dpu-stack/docs/*)
 		[ -e "$prefix/share/doc/dpu-stack/java/com/upmem/dpu/DpuSet.html" ]
 	done
+	[ "$work/moved/lib64" -ef "$work/moved/lib" ]
 }
 
 @test "C programs build with dpu-pkg-config" {

@@ -35,6 +35,9 @@ refused() {
 	refused "'missing' is not a file" --module missing -- true
 	refused 'unrecognized arguments: --rank' --rank=1 -- true
 	refused 'the guest has its own /proc' --module none --copy /proc/version -- true
+	refused "has no module 'nothing'" --module none --guest-module nothing -- true
+	refused '5.10 has no driver for --virtio-iommu' --kernel 5.10 --virtio-iommu -- true
+	refused '--shell needs a terminal' --shell </dev/null
 	truncate -s 2G huge
 	refused 'limit of 1024 MiB' --module none --copy huge -- true
 }
@@ -92,6 +95,26 @@ refused() {
 	TMPDIR=$PWD/scratch run -124 guest --module none --timeout 1 -- sleep 999
 	[[ $output == *'timed out after 1 s'* ]]
 	[ -z "$(ls scratch)" ]
+}
+
+@test "--shell gives the terminal to bash, on which Ctrl-C ends only the command" {
+	run -3 "$BATS_TEST_DIRNAME/type-in-shell" "$top/qemu-testbed/run" --shell --timeout 300 \
+		--module none --ranks 0
+	[[ $output == *'/dev/hvc0'*'interrupted with 130'* ]]
+}
+
+@test "--gdb stops in the module, and shows its variables" {
+	guest --gdb --ranks 1 --module-args max_blocks=4321 -- \
+		sh -c ': </dev/dpu_rank0 && echo opened' >out 2>err &
+	until script=$(grep -os '/.*/gdbinit' err); do
+		kill -0 $!
+		sleep 0.2
+	done
+	run -0 gdb -batch -nx -x "$script" -ex 'break dpu_rank_open' -ex continue \
+		-ex 'print dpu_params.max_blocks' -ex detach
+	wait $!
+	[[ $output == *'Breakpoint 1'*'dpu_rank_open ('*'driver/rank/'*'= 4321'* ]]
+	[ "$(<out)" = opened ]
 }
 
 @test "faults and hotplug are in effect when testbed-fault returns" {
