@@ -38,13 +38,22 @@ $(KSELFTEST_DIR)/programs.o: selftests/kernel/lib/programs.S \
 		$(patsubst %.s,$(BUILD)/%.bin,$(wildcard selftests/kernel/programs/*.s))
 	$(compile)
 
-KSELFTEST_BOOTS := $(foreach kernel,6.1 6.12,$(addprefix $(KSELFTEST_DIR)/$(kernel)-,dimm pci pci-iommu))
+# KERNEL-DEVICE[-IOMMU]. Each boot takes minutes, so make test has the fewest in which every kernel,
+# device and chip occurs. With the others, each kernel meets both devices.
+KSELFTEST_BOOTS := $(addprefix $(KSELFTEST_DIR)/,5.10-dimm 6.1-pci 6.12-dimm 6.12-pci-virtio)
+OTHER_BOOTS := $(addprefix $(KSELFTEST_DIR)/,5.10-pci-intel 6.1-dimm newest-dimm newest-pci-intel)
 GUEST_TESTS += $(KSELFTEST_BOOTS) $(wildcard selftests/kernel/*.bats)
 GUEST_TESTS_NEEDS += testbed kselftests $(KSELFTEST_BOOTS)
 
-boot_options = --kernel $(word 1,$(1)) --device $(word 2,$(1)) $(addprefix --,$(word 3,$(1)))
+.PHONY: check-kernels
+check-kernels: all testbed kselftests $(KSELFTEST_BOOTS) $(OTHER_BOOTS)
+	$(run_tests) selftests/testbed/newest.bats $(OTHER_BOOTS) $(KSELFTEST_BOOTS)
 
-$(KSELFTEST_BOOTS):
+intel_option := --iommu
+virtio_option := --virtio-iommu
+boot_options = --kernel $(word 1,$(1)) --device $(word 2,$(1)) $($(word 3,$(1))_option)
+
+$(KSELFTEST_BOOTS) $(OTHER_BOOTS):
 	$(call step,GEN)
 	$(Q)printf '#!/bin/sh\nexec selftests/kernel/run %s\n' '$(call boot_options,$(subst -, ,$(@F)))' >$@
 	$(Q)chmod +x $@
