@@ -48,7 +48,8 @@ static void check_sweep(struct __test_metadata *_metadata, int node, bool huge)
 
 	ASSERT_EQ(0, map_window(node, 0, DPU_WINDOW_SIZE, &window));
 	getrusage(RUSAGE_SELF, &first);
-	sweep(window, DPU_WINDOW_SIZE - SWEEP_SIZE, SWEEP_SIZE);
+	/* Older kernels do not align the mapping, and it is the address that picks a page table. */
+	sweep(window, DPU_WINDOW_SIZE - SWEEP_SIZE - to_u64(window) % HUGE_PAGE, SWEEP_SIZE);
 	getrusage(RUSAGE_SELF, &last);
 	tables_kib = read_field("/proc/self/status", "VmPTE:") - tables_kib;
 

@@ -13,7 +13,7 @@
 #include "selftests/kernel/lib/machine.h"
 
 #define MAX_SETTINGS 16
-#define SLAB_DEBUGFS "/sys/kernel/debug/slab/"
+#define SLABS "/sys/kernel/slab/"
 
 struct changes {
 	struct {
@@ -84,11 +84,16 @@ static s64 count_allocations(const char *cache)
 	s64 total = 0, objects = 0;
 	char line[256], *end;
 	FILE *file;
+	int fd;
 
 	/* KASAN holds on to freed objects until their cache is shrunk. */
-	if (write_as(ROOT, "1", "/sys/kernel/slab/%s/shrink", cache))
+	if (write_as(ROOT, "1", SLABS "%s/shrink", cache))
 		die("cannot shrink %s", cache);
-	file = fdopen(open_file(O_RDONLY, SLAB_DEBUGFS "%s/alloc_traces", cache), "r");
+	fd = open_file(O_RDONLY, "/sys/kernel/debug/slab/%s/alloc_traces", cache);
+	/* Before Linux 5.14 the list is here, and names only the direct caller. */
+	if (fd < 0)
+		fd = open_file(O_RDONLY, SLABS "%s/alloc_calls", cache);
+	file = fdopen(fd, "r");
 	if (!file)
 		die("%s does not track allocations: boot with slub_debug=U", cache);
 	while (fgets(line, sizeof(line), file)) {
@@ -111,8 +116,8 @@ s64 driver_allocations(void)
 	s64 total = 0;
 	glob_t caches;
 
-	if (glob(SLAB_DEBUGFS "kmalloc-*", 0, NULL, &caches))
-		die("no caches in " SLAB_DEBUGFS);
+	if (glob(SLABS "kmalloc-*", 0, NULL, &caches))
+		die("no caches in " SLABS);
 	for (size_t i = 0; i < caches.gl_pathc; i++)
 		total += count_allocations(basename(caches.gl_pathv[i]));
 	globfree(&caches);
