@@ -250,7 +250,7 @@ static bool create_model(UpmemRank *rank, Error **errp)
     config->clock = (struct dpu_clock){ UPMEM_FCK_MHZ, UPMEM_DIVIDER };
     config->memory = memory_region_get_ram_ptr(&rank->ram);
     config->window = true;
-    config->schedule = DPU_SCHEDULE_EXACT;
+    config->schedule = DPU_SCHEDULE_FAST;
     rank->model = pool ? dpu_model_create(config) : NULL;
     if (!rank->model) {
         error_setg_errno(errp, errno, "cannot create the model");
