@@ -106,11 +106,7 @@ struct dpu_faults *dpu_core_faults(struct dpu_core *core);
  */
 void dpu_core_run(struct dpu_core *core, u32 budget);
 
-/*
- * Running threads form a queue: boot and resume append to it, and a thread whose turn ends goes
- * to its back, though one that waits for a DMA leaves it meanwhile. Returns the thread that is to run
- * next, or -1.
- */
+/* Returns the thread that is to issue next, or -1. */
 int dpu_core_next_thread(const struct dpu_core *core);
 /* Executes one instruction of that thread, halted or not, and ends its turn. */
 void dpu_core_step(struct dpu_core *core);

@@ -119,7 +119,7 @@ static dpu_error_t find_sites(struct search *search)
 	return DPU_OK;
 }
 
-/* Whether it will do when nobody owns it. Opening an offline rank resets it, so must be asked for. */
+/* Whether it will do once it is free. An offline rank must be asked for: opening resets it. */
 static bool is_suitable(const struct search *search, const struct dpu_site *site)
 {
 	return !*site->refusal && usable_dpus(search, site->rank.dead_dpus) &&

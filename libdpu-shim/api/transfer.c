@@ -45,7 +45,9 @@ static dpu_error_t resolve(struct dpu_set_t set, struct dpu_target *target, stru
 {
 	dpu_error_t error = dpu_target_range(set, target, range);
 
-	return error || range->memory == DPU_MEMORY_MRAM ? error : dpu_range_check_alignment(*range);
+	if (error || range->memory == DPU_MEMORY_MRAM)
+		return error;
+	return dpu_range_check_alignment(*range);
 }
 
 unsigned int dpu_transfer_flags(struct dpu_range range, bool async)

@@ -170,8 +170,8 @@ dpu_error_t dpu_shim_get_usage(struct dpu_set_t set, struct dpu_shim_usage *usag
 dpu_error_t dpu_shim_set_release(void (*function)(void *argument), void *argument);
 
 /*
- * Discards the queued jobs of the ranks of `set`, and ends every wait for their runs. Any thread may
- * call it. From then on, every job on those ranks fails: all that is left to do is dpu_free().
+ * Discards the queued jobs of the ranks of `set`, and ends every wait for their runs. Any thread
+ * may call it. From then on, every job on those ranks fails, and only dpu_free() is left to do.
  */
 dpu_error_t dpu_shim_cancel(struct dpu_set_t set);
 

@@ -13,16 +13,16 @@ struct dpu_release {
 pthread_mutex_t dpu_queue_lock = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t dpu_queues_moved = PTHREAD_COND_INITIALIZER;
 
-static _Thread_local struct dpu_caller this_thread;
+static _Thread_local struct dpu_caller caller_here;
 
 struct dpu_caller *dpu_caller(void)
 {
 	/* Never reused, so a thread cannot get the failure of one that has ended. */
 	static atomic_ullong nr_askers;
 
-	if (!this_thread.asker)
-		this_thread.asker = ++nr_askers;
-	return &this_thread;
+	if (!caller_here.asker)
+		caller_here.asker = ++nr_askers;
+	return &caller_here;
 }
 
 static void before_fork(void)
@@ -38,7 +38,7 @@ static void in_parent(void)
 static void in_child(void)
 {
 	/* A callback may be what forks. */
-	this_thread = (struct dpu_caller){};
+	memset(&caller_here, 0, sizeof(caller_here));
 	pthread_cond_init(&dpu_queues_moved, NULL);
 	pthread_mutex_unlock(&dpu_queue_lock);
 }
@@ -57,27 +57,27 @@ struct dpu_release *dpu_release_get(struct dpu_release *release)
 
 void dpu_release_put(struct dpu_release *release)
 {
-	bool outer = this_thread.releasing;
+	bool outer = caller_here.releasing;
 
 	if (!release || --release->nr_users)
 		return;
-	this_thread.releasing = true;
+	caller_here.releasing = true;
 	release->function(release->argument);
-	this_thread.releasing = outer;
+	caller_here.releasing = outer;
 	free(release);
 }
 
 dpu_error_t dpu_shim_set_release(void (*function)(void *), void *argument)
 {
-	struct dpu_release *former = this_thread.release;
+	struct dpu_release *former = caller_here.release;
 
-	this_thread.release = NULL;
+	caller_here.release = NULL;
 	dpu_release_put(former);
 	if (!function)
 		return DPU_OK;
-	this_thread.release = malloc(sizeof(*this_thread.release));
-	if (!this_thread.release)
+	caller_here.release = malloc(sizeof(*caller_here.release));
+	if (!caller_here.release)
 		return dpu_out_of_memory();
-	*this_thread.release = (struct dpu_release){ 1, function, argument };
+	*caller_here.release = (struct dpu_release){ 1, function, argument };
 	return DPU_OK;
 }

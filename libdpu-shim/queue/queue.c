@@ -26,19 +26,19 @@ static void *work(void *arg)
 	return NULL;
 }
 
-/* Returns 0 or an errno. */
+/* Returns 0 or a negative errno. */
 static int add_worker(struct dpu_queue *queue)
 {
 	pthread_t *workers = reallocarray(queue->workers, queue->nr_workers + 1, sizeof(*workers));
 	int status;
 
 	if (!workers)
-		return ENOMEM;
+		return -ENOMEM;
 	queue->workers = workers;
 	status = dpu_thread_start(&workers[queue->nr_workers], "dpu-queue",
 				  queue->rank->transport->numa_node, work, queue);
 	queue->nr_workers += !status;
-	return status;
+	return -status;
 }
 
 void dpu_queue_wake(struct dpu_queue *queue)
@@ -59,7 +59,7 @@ void dpu_queue_wake(struct dpu_queue *queue)
 
 	call = TAILQ_FIRST(&queue->entries)->call;
 	dpu_fail(DPU_ERR_SYSTEM, "cannot start a thread for rank %u: %s",
-		 dpu_rank_number(queue->rank), strerror(status));
+		 dpu_rank_number(queue->rank), strerror(-status));
 	dpu_queue_fail(queue, NULL,
 		       (struct dpu_failure){ DPU_ERR_SYSTEM, call->job.kind, call->origin, 0,
 					     dpu_detail() });

@@ -109,6 +109,8 @@ struct dpu_call {
 	struct dpu_entry entries[];
 };
 
+TAILQ_HEAD(dpu_entries, dpu_entry);
+
 /**
  * struct dpu_queue - a rank's tasks. The one at the head has the turn.
  * @work: for workers: the head needs one, or @closing is set
@@ -130,7 +132,7 @@ struct dpu_queue {
 	pthread_cond_t work;
 	pthread_cond_t progress;
 	struct dpu_rank_t *rank;
-	TAILQ_HEAD(, dpu_entry) entries;
+	struct dpu_entries entries;
 	u64 length;
 	unsigned int nr_failing;
 	struct dpu_failure kept;
@@ -175,7 +177,7 @@ static inline struct dpu_queue *dpu_queue_of(const struct dpu_entry *entry)
 
 #define dpu_for_each_entry(entry, call)                 \
 	for (struct dpu_entry *entry = (call)->entries; \
-	     entry < (call)->entries + (call)->nr_entries; entry++)
+	     (entry) < (call)->entries + (call)->nr_entries; (entry)++)
 
 /* caller.c. These need no lock. */
 extern pthread_mutex_t dpu_queue_lock;

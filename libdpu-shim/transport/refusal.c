@@ -8,7 +8,7 @@
 #include "libdpu-shim/transport/hardware.h"
 
 #define GROUP_BUFFER_SIZE 16384
-#define GROUP_MAY_USE (S_IRGRP | S_IWGRP)
+#define GROUP_MAY_USE 0060
 
 static void name_group(char *text, size_t size, gid_t gid)
 {

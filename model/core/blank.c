@@ -90,9 +90,10 @@ static void take_survey(struct dpu_blank_map *map, struct survey *survey, const 
 	for (size_t i = 0; i < ARRAY_SIZE(survey->used); i++) {
 		u64 used = 0;
 
-		for (unsigned int bit = 0; bit < 64; bit++)
-			used |= (u64) !!(entries[64 * i + bit] & (PAGE_PRESENT | PAGE_SWAPPED))
-				<< bit;
+		for (unsigned int bit = 0; bit < 64; bit++) {
+			if (entries[64 * i + bit] & (PAGE_PRESENT | PAGE_SWAPPED))
+				used |= BIT_ULL(bit);
+		}
 		atomic_store_explicit(&survey->used[i], used, memory_order_relaxed);
 	}
 	atomic_store(&survey->time, time);

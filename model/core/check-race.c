@@ -42,7 +42,8 @@ void dpu_check_order(struct dpu_core *core, const struct dpu_thread *before,
 		break;
 	default:
 		learn(own, &races->run_bits[bit]);
-		if (insn->opcode == DPU_OP_READ_RUN || was_set != (insn->opcode == DPU_OP_CLR_RUN))
+		if (insn->opcode == DPU_OP_READ_RUN ||
+		    (insn->opcode == DPU_OP_CLR_RUN ? !was_set : was_set))
 			break;
 		/* It has changed the bit, and so woken or stopped that thread if there is one. */
 		learn(&races->run_bits[bit], own);

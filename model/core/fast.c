@@ -247,7 +247,7 @@ static void __attribute__((__constructor__)) create_key(void)
 }
 
 /* It is too large to give to each of thousands of cores. */
-static struct fast *fast_of_this_thread(void)
+static struct fast *own_fast(void)
 {
 	struct fast *fast = has_key ? pthread_getspecific(fast_key) : NULL;
 
@@ -282,7 +282,7 @@ static void attach(struct fast *fast, struct dpu_core *core, u32 nr_rounds)
 bool dpu_run_fast(struct dpu_core *core, u32 nr_rounds)
 {
 	u64 instructions = core->machine.counts.instructions;
-	struct fast *fast = fast_of_this_thread();
+	struct fast *fast = own_fast();
 
 	if (!fast)
 		return false;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The chip's order, and its timing. Time passes in rounds. In each, every running thread that is
- * not waiting for a DMA has one slot in which to issue an instruction. They go in the order of their
- * places. There are more places than threads, so one that comes back from a DMA moves no other.
+ * not waiting for a DMA has one slot in which to issue an instruction. They go in the order of
+ * their places. There are more places than threads, so one that returns from a DMA moves no other.
  */
 #ifndef DPU_MODEL_CORE_ROUNDS_H
 #define DPU_MODEL_CORE_ROUNDS_H

@@ -37,8 +37,12 @@ struct form {
 						      struct dpu_ahead *ahead, s32 allowance, \
 						      u32 result, u32 carry)                  \
 	{                                                                                     \
-		return name##_body(                                                           \
-			(struct run){ op, thread, ahead, allowance, { result, carry } });     \
+		struct run run = { .op = op, .thread = thread, .ahead = ahead };              \
+                                                                                              \
+		run.allowance = allowance;                                                    \
+		run.flags.result = result;                                                    \
+		run.flags.carry = carry;                                                      \
+		return name##_body(run);                                                      \
 	}                                                                                     \
 	static __always_inline s32 name##_body(struct run run)
 

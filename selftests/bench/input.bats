@@ -31,6 +31,12 @@ refused_line() {
 	done
 }
 
+@test "a file that release 0.1.0 wrote means the same" {
+	stored=$BATS_TEST_DIRNAME/release-0.1.cfg
+	TB_DUMP_CFG_FILE=again dpu-bench "$stored" 8 >/dev/null
+	diff <(grep -v '^#' "$stored") again
+}
+
 @test "lines that start with ## are shown in their place, as text" {
 	printf '%s\r\n' '## 100%s %n' '# not this' 'H0 flat M0 ## nor this' '  ##then' >tests
 	run -0 dpu-bench --hide-env --show-borders=0 tests 8
@@ -56,7 +62,8 @@ refused_line() {
 	refused_line 'expected a multiple of 8 up to 64M' '(H0->perf->M0 bytes=12)'
 	refused_line 'the number of transfers is given as 2, but 1 follow' '2 1 (H0->perf->M0)'
 	refused_line 'the number of threads is 0, but must be from 1' '1 0 (H0->perf->M0)'
-	refused_line "the rank's number is 99999999999999999999," '(H0->perf->M99999999999999999999)'
+	refused_line "the rank's number is 9999999999," '(H0->perf->M9999999999)'
+	refused_line "expected the rank's number" '(H0->perf->M99999999999999999999)'
 	refused_line 'sg cannot follow broadcast' '(H0->perf->M0 broadcast sg)'
 	refused_line 'a test has at most 256 transfers' "$(printf '(H0->perf->M0)%.0s' {0..256})"
 }
@@ -89,10 +96,10 @@ refused_line() {
 }
 
 @test "BYTES takes units, and is otherwise a multiple of 8 that fits in MRAM" {
-	for size in 2048 2K 2k ' 2 KiB ' 2KB; do
+	for size in 2048 0x800 2K 2k ' 2 KiB ' 2KB; do
 		[ "$(columns 8 - "$size" <<<'(H0->flat->M0)')" = '2048;' ]
 	done
-	for size in 12 1G 65M 1.5K 8Q '' K 0x10 18446744073709551624; do
+	for size in 12 1G 65M 1.5K 8Q '' K 0x 18446744073709551624; do
 		refused "BYTES is '$size', but must be a multiple of 8 up to 64M" dpu-bench sizes "$size"
 	done
 	refused "'extra' is one argument too many" dpu-bench sizes 8 extra

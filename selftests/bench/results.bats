@@ -170,6 +170,7 @@ gb_per_s,median_ms,p99_ms,max_ms,instructions,cycles_per_instruction,median_host
 }
 
 @test "a closed pipe ends the run, even where SIGPIPE was being ignored" {
+	# shellcheck disable=SC2016 # for the inner shell
 	run timeout 60 bash -c 'trap "" PIPE; dpu-bench --num-iterations=-1 sizes | true
 		exit "${PIPESTATUS[0]}"'
 	[ "$status" -eq 141 ]

@@ -291,13 +291,13 @@ def test_one_buffer_is_filled_from_the_last_dpu(dpus):
 
 def test_leaving_a_block_raises_a_failure_that_no_call_has():
     gate = threading.Event()
-    with pytest.raises(DpuError, match="division by zero"):
-        with DpuSet(1, profile=PROFILE, binary=PROGRAM, async_mode=True) as queue:
-            queue.call(lambda *_: gate.wait(), None)
-            queue.copy("step", struct.pack("i", -1))
-            queue.exec()
-            fetch(queue)
-            gate.set()
+    queue = DpuSet(1, profile=PROFILE, binary=PROGRAM, async_mode=True)
+    with pytest.raises(DpuError, match="division by zero"), queue:
+        queue.call(lambda *_: gate.wait(), None)
+        queue.copy("step", struct.pack("i", -1))
+        queue.exec()
+        fetch(queue)
+        gate.set()
     DpuSet(profile=PROFILE, nr_ranks=2).free()
 
 
@@ -392,3 +392,33 @@ with dpu.DpuSet(1, profile="{PROFILE}", binary="{PROGRAM}") as inherited:
 """
     output = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=120)
     assert output == "True\n7\n"
+
+
+def test_a_program_is_built_from_c_and_assembly(tmp_path):
+    helper = tmp_path / "seven.S"
+    helper.write_text("#define SEVEN 7\n.globl seven\nseven: move r0, SEVEN\njump r23\n")
+    source = io.StringIO(
+        "#include <attributes.h>\n__host int answer;\nint seven(void);\n"
+        "int main(void) { answer = 6 * seven(); return 0; }\n"
+    )
+    for chip in "v1A", "v1B":
+        source.seek(0)
+        profile = f"{PROFILE},chipId={chip}"
+        with DpuSet(1, profile=profile, c_source=source, asm_source=helper) as one:
+            one.exec()
+            assert one.answer.uint32() == 42
+
+
+def test_assembly_alone_is_a_whole_program():
+    source = io.StringIO(
+        ".section .dpu_host\n.globl answer\nanswer: .long 0\n.size answer, 4\n"
+        ".text\n.globl __bootstrap\n__bootstrap: sw zero, answer, 5\nstop\n"
+    )
+    with DpuSet(1, profile=PROFILE, asm_source=source) as one:
+        one.exec()
+        assert one.answer.uint32() == 5
+
+
+def test_a_source_that_does_not_compile_raises_the_compilers_message(dpus):
+    with pytest.raises(DpuError, match="undeclared identifier 'nonsense'"):
+        dpus.load(c_source=io.StringIO("int main(void) { return nonsense; }"))

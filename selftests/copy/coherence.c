@@ -7,7 +7,7 @@
 #include "selftests/copy/fake-cache.h"
 #include "selftests/copy/rig.h"
 
-/* Three bursts, a step of each narrower engine, for a group of two lines and one of a single line. */
+/* Three bursts, a step of each narrower engine, for groups of two lines and of one. */
 #define SIZE 232
 #define ADDRESS 0x4010
 #define MEMBERS 0x13

@@ -279,16 +279,16 @@ CORE_TEST(a_forgotten_mutex_is_a_race)
 CORE_TEST(a_write_races_with_any_of_many_readers)
 {
 	/* Threads 1 to 12 read. All but thread 2 then pass a lock, and thread 12 writes. */
-	expect_race(
-		rig,
-		"jeq id, 12, . + 2; boot id, 1; lw r0, zero, 16; jeq id, 2, end; jneq id, 12, . + 3; " DELAY
-			LOCK(9) UNLOCK(9) "jneq id, 12, end; sw zero, 16, 1; " FINISH,
-		(struct dpu_finding){ .thread = 12,
-				      .pc = 10,
-				      .value = 16,
-				      .writes = true,
-				      .other_thread = 2,
-				      .other_pc = 2 });
+	expect_race(rig,
+		    "jeq id, 12, . + 2; boot id, 1; lw r0, zero, 16; "
+		    "jeq id, 2, end; jneq id, 12, . + 3; " DELAY LOCK(9)
+			    UNLOCK(9) "jneq id, 12, end; sw zero, 16, 1; " FINISH,
+		    (struct dpu_finding){ .thread = 12,
+					  .pc = 10,
+					  .value = 16,
+					  .writes = true,
+					  .other_thread = 2,
+					  .other_pc = 2 });
 }
 
 CORE_TEST(waking_and_stopping_order_accesses)

@@ -101,7 +101,7 @@ CORE_TEST(a_fault_finds_the_other_threads_where_they_are)
 		    "jnz id, count; move r0, 298; " WORK(
 			    r0) "fault 1; "
 				"count: add r0, r0, 1; sw zero, 0, r0; jump count");
-	/* The fault is in round 301, and 299 rounds from the second on are 99 passes and two thirds. */
+	/* The fault is in round 301. The 299 rounds from the second are 99 2/3 passes. */
 	rig_expect(rig, "fault t1 r0=100 pc=6 @0=100");
 	assert_int_equal(rig_counts(rig).instructions, 2 * 300 + 1);
 }

@@ -199,6 +199,7 @@ struct dpu_core_counts rig_counts(struct rig *rig)
 	return counts;
 }
 
+/* checkpatch-ignore: MACRO_ARG_PRECEDENCE, since a member takes no brackets. */
 #define assert_same(a, b, member)                                                              \
 	do {                                                                                   \
 		if (memcmp(&(a)->core->member, &(b)->core->member, sizeof((a)->core->member))) \

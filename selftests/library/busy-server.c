@@ -117,7 +117,7 @@ SERVER_TEST(a_rank_that_the_driver_has_reset_is_not_reset_again)
 
 	give_back(take_ranks(1, RANK0 ",regionMode=safe"));
 	attach = read_number(SYSFS "counters/commands") - before;
-	/* Another clock than the driver's takes a reset, whose SRAM settings alone are 200 commands. */
+	/* Another clock takes a reset, whose SRAM settings alone are 200 commands. */
 	take_ranks(1, RANK0 ",regionMode=safe,clockDivision=8");
 	assert_in_range(attach, 1, 199);
 	assert_true(read_number(SYSFS "counters/commands") - before - attach > 200);

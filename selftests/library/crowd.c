@@ -147,7 +147,7 @@ static dpu_error_t write_badly(struct user *user, struct dpu_set_t set, bool asy
 	return !user->may_fail && error == DPU_ERR_INVALID_MRAM_ACCESS ? OWN_ERROR : error;
 }
 
-static dpu_error_t launch(struct user *user, struct dpu_set_t set, bool async)
+static dpu_error_t start_run(struct user *user, struct dpu_set_t set, bool async)
 {
 	dpu_error_t error = dpu_launch(set, async ? DPU_ASYNCHRONOUS : DPU_SYNCHRONOUS);
 
@@ -201,7 +201,7 @@ static dpu_error_t take_step(struct user *user, struct dpu_set_t *set, u32 step,
 	if (choice < 45)
 		return call_back(user, *set, errand);
 	if (choice < 60)
-		return launch(user, *set, choice % 2);
+		return start_run(user, *set, choice % 2);
 	if (choice < 66)
 		return write_badly(user, *set, user->may_fail && choice == 65);
 	if (choice < 67 && user->may_fail)

@@ -31,8 +31,9 @@ static dpu_error_t ask_status(struct dpu_set_t set)
 
 static dpu_error_t queue_a_failure_and_ask_status(struct dpu_set_t set)
 {
-	return bad_write(set, DPU_XFER_ASYNC) ?: dpu_launch(set, DPU_ASYNCHRONOUS) ?:
-							 ask_status(set);
+	dpu_error_t error = bad_write(set, DPU_XFER_ASYNC) ?: dpu_launch(set, DPU_ASYNCHRONOUS);
+
+	return error ?: ask_status(set);
 }
 
 LIBRARY_TEST(status_returns_the_error_of_a_queued_job)

@@ -198,7 +198,8 @@ private:
 
 		detail::check(Allocate(Count, Profile.c_str(), &set));
 		auto shared = std::make_shared<detail::Allocation>(set);
-		std::shared_ptr<void> ownership(shared.get(), [shared](void *) { release(shared); });
+		std::shared_ptr<void> ownership(shared.get(),
+						[shared](void *) { release(shared); });
 		DpuSet *whole = newMember(shared, set);
 
 		DPU_RANK_FOREACH(set, cRank) {

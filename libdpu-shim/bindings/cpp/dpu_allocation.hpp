@@ -119,7 +119,8 @@ public:
 	void close()
 	{
 		if (calledBack() == this)
-			throw DpuError(DPU_ERR_INVALID_DPU_SET, "a callback cannot free its own DPUs");
+			throw DpuError(DPU_ERR_INVALID_DPU_SET,
+				       "a callback cannot free its own DPUs");
 		std::unique_lock<std::mutex> guard(lock);
 
 		if (closing)

@@ -154,7 +154,8 @@ public:
 		transfer(DPU_XFER_TO_DPU, Dst, Offset, Src, nullptr);
 	}
 
-	template <class T = detail::Deduced> void copy(Place Dst, const Source<T> &Src, unsigned Size)
+	template <class T = detail::Deduced>
+	void copy(Place Dst, const Source<T> &Src, unsigned Size)
 	{
 		transfer(DPU_XFER_TO_DPU, Dst, 0, Src, &Size);
 	}
