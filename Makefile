@@ -34,7 +34,7 @@ test:
 	@$(MAKE) check
 
 test-kernels:
-	@scripts/install-packages build testbed test
+	@scripts/install-packages build compiler testbed test
 	@$(MAKE) check-kernels
 
 lint:

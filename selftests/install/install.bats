@@ -102,7 +102,7 @@ expect_library() {
 
 @test "each tool runs on its own library, and has a manual page" {
 	for prefix in "${prefixes[@]}"; do
-		for tool in "$top"/tools/dpu-*; do
+		for tool in "$BUILD"/bin/*; do
 			"$prefix/bin/${tool##*/}" --help
 			ls "$prefix/share/man/man1/${tool##*/}".1*
 		done
@@ -112,6 +112,16 @@ expect_library() {
 		"$prefix/bin/dpu-as" -o hello.dpu "$prefix/share/doc/dpu-stack/examples/hello/hello.s"
 		[ "$("$prefix/bin/dpu-run" --set index=7 hello.dpu)" = 'Hello from DPU 7!' ]
 	done
+}
+
+@test "the compiler finds its runtime, and its package needs the clang that it runs" {
+	printf '%s\n' '#include <stdio.h>' 'int main(void) { printf("%d\n", 6 * 7); }' >answer.c
+	for prefix in "${prefixes[@]}"; do
+		"$prefix/bin/dpu-upmem-dpurte-clang" -o answer.dpu answer.c
+		[ "$("$prefix/bin/dpu-run" answer.dpu)" = 42 ]
+	done
+	clang=$(grep -aom 1 'llvm-[0-9]*/bin/clang' "$work/packages/usr/bin/dpu-clang" | tr -dc 0-9)
+	[[ $(dpkg-deb --field "$work"/deb/dpu-cc_*.deb Depends) == *"clang-$clang,"* ]]
 }
 
 @test "every soname, header and page of the build is there" {
