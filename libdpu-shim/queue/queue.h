@@ -3,6 +3,8 @@
  * The inside of this layer. One lock guards every queue and call of the process, so all ranks see
  * their jobs in one order. It is never held while a task runs, and the functions here expect it
  * held. Those that run or end a task drop it for a while.
+ *
+ * checkpatch-ignore: MACRO_ARG_PRECEDENCE, since a loop declares its variable.
  */
 #ifndef DPU_SHIM_QUEUE_H
 #define DPU_SHIM_QUEUE_H

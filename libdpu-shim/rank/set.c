@@ -158,7 +158,7 @@ struct dpu_set_dpu_iterator_t dpu_set_dpu_iterator_from(struct dpu_set_t *set)
 void dpu_set_dpu_iterator_next(struct dpu_set_dpu_iterator_t *it)
 {
 	typedef u64 two_words __attribute__((__vector_size__(16), __aligned__(8), __may_alias__));
-	two_words step = { 0 };
+	static const u64 step[2] = { 0, sizeof(struct dpu_t) };
 
 	it->count++;
 	if (!it->has_next || it->rank_iterator.next.kind != DPU_SET_RANKS ||
@@ -169,8 +169,7 @@ void dpu_set_dpu_iterator_next(struct dpu_set_dpu_iterator_t *it)
 	it->next_idx++;
 	/* This is it->next.dpu++. The loop loads 16 bytes, and would stall on a narrower store. */
 	_Static_assert(offsetof(struct dpu_set_t, dpu) == sizeof(u64), "a set's layout is ABI");
-	step[1] = sizeof(struct dpu_t);
-	*(two_words *)&it->next += step;
+	*(two_words *)&it->next += *(const two_words *)step;
 }
 
 static void step_pointer(struct dpu_iterator_t *it)

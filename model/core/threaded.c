@@ -29,6 +29,17 @@ struct form {
 	u8 condition;
 };
 
+static __always_inline struct run run_of(const struct dpu_op *op, struct dpu_thread *thread,
+					 struct dpu_ahead *ahead, s32 allowance, u32 result,
+					 u32 carry)
+{
+	struct run run = { .op = op, .thread = thread, .ahead = ahead, .allowance = allowance };
+
+	run.flags.result = result;
+	run.flags.carry = carry;
+	return run;
+}
+
 /* Defines a handler, whose body gets the arguments as `run`. */
 #define HANDLER(name)                                                                         \
 	static __always_inline s32 name##_body(struct run run);                               \
@@ -37,12 +48,7 @@ struct form {
 						      struct dpu_ahead *ahead, s32 allowance, \
 						      u32 result, u32 carry)                  \
 	{                                                                                     \
-		struct run run = { .op = op, .thread = thread, .ahead = ahead };              \
-                                                                                              \
-		run.allowance = allowance;                                                    \
-		run.flags.result = result;                                                    \
-		run.flags.carry = carry;                                                      \
-		return name##_body(run);                                                      \
+		return name##_body(run_of(op, thread, ahead, allowance, result, carry));      \
 	}                                                                                     \
 	static __always_inline s32 name##_body(struct run run)
 

@@ -91,7 +91,7 @@ def peak_mib(*command: str) -> int:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-    return usage.ru_maxrss >> 10
+    return int(usage.ru_maxrss) >> 10
 
 
 def simulator_figures(build: Path) -> Iterator[Figure]:

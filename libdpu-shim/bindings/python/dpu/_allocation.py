@@ -43,19 +43,21 @@ def _forget(key: int) -> None:
     del _holders.pop(key)[key]
 
 
-@_native.Done
-def _job_done(key: int) -> None:
+def _end_job(key: int) -> None:
     outer, _this_thread.in_library = _this_thread.in_library, True
     _forget(key)
     _this_thread.in_library = outer
 
 
-@_native.Callback
-def _dispatch(_set: _native.Set, index: int, key: int) -> int:
+def _call_back(_set: _native.Set, index: int, key: int) -> int:
     outer, _this_thread.in_library = _this_thread.in_library, True
     code: int = _holders[key][key](index)
     _this_thread.in_library = outer
     return code
+
+
+_job_done, _no_release = _native.Done(_end_job), _native.Done(0)
+_dispatch = _native.Callback(_call_back)
 
 
 class Allocation:
@@ -80,7 +82,7 @@ class Allocation:
         self._helper = Helper()
         _allocations.add(self)
 
-    def open(self, allocate: Callable[[_native.Set], int]) -> _native.Set:
+    def open(self, allocate: Callable[[_native.Set], Any]) -> _native.Set:
         c_set = _native.Set()
 
         def work() -> None:
@@ -145,7 +147,7 @@ class Allocation:
         return key
 
     def submit(
-        self, call: Callable[[int], int], needed: object, queued: bool, brief: bool = False
+        self, call: Callable[[int], Any], needed: object, queued: bool, brief: bool = False
     ) -> None:
         """Makes a C call, and keeps `needed` until its job has ended or been discarded."""
 
@@ -165,7 +167,7 @@ class Allocation:
                 self.check(call(key))
             finally:
                 self._unsynced = True
-                lib.dpu_shim_set_release(_native.Done(), None)
+                lib.dpu_shim_set_release(_no_release, None)
 
         if queued:
             self.run(queue, awaits=False)
