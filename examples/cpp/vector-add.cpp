@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-// Usage: vector-add PROGRAM, the executable built from ../vector-add/vector-add.s
+// Usage: vector-add PROGRAM, the executable built from ../vector-add/kernel.c
 #include <dpu>
 #include <iostream>
 

@@ -29,7 +29,7 @@ int main(int argc, char **argv)
 	DPU_ASSERT(dpu_alloc(parse_nr_dpus(argc, argv, 1), NULL, &set));
 	load_program(set);
 	DPU_FOREACH(set, dpu, i)
-		DPU_ASSERT(dpu_copy_to(dpu, "index", 0, &i, sizeof(i)));
+		DPU_ASSERT(dpu_copy_to(dpu, "number", 0, &i, sizeof(i)));
 
 	DPU_ASSERT(dpu_launch(set, DPU_SYNCHRONOUS));
 

@@ -6,7 +6,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
 
-/** Its argument is the executable built from ../vector-add/vector-add.s. */
+/** Its argument is the executable built from ../vector-add/kernel.c. */
 public final class VectorAdd {
     private static final int NR_DPUS = 64;
     private static final int NR_ELEMENTS = 1000;

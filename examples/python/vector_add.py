@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Usage: vector_add.py PROGRAM, the executable built from ../vector-add/vector-add.s"""
+"""Usage: vector_add.py PROGRAM, the executable built from ../vector-add/kernel.c"""
 
 import sys
 

@@ -30,6 +30,9 @@ dpu_error_t dpu_custom_for_rank(struct dpu_rank_t *rank __attribute__((unused)),
 dpu_error_t dpu_custom_for_dpu(struct dpu_t *dpu, dpu_custom_command_t command,
 			       dpu_custom_command_args_t args)
 {
-	return dpu_set_check(dpu_set_from_dpu(dpu)) ?:
-						      dpu_custom_for_rank(dpu->rank, command, args);
+	dpu_error_t error = dpu_set_check(dpu_set_from_dpu(dpu));
+
+	if (error)
+		return error;
+	return dpu_custom_for_rank(dpu->rank, command, args);
 }

@@ -35,6 +35,17 @@ expect() {
 	expect 'Added 30000 elements on 3 DPUs: all sums are correct' vector-add 3
 }
 
+@test "the vector kernel takes nothing, part of a block, and rounds of blocks with a tail" {
+	python3 -c 'import array
+array.array("I", range(8192)).tofile(open("a", "wb"))
+array.array("I", range(0, 2 * 8192, 2)).tofile(open("twice", "wb"))'
+	for count in 0 2 256 5130; do
+		dpu-run --set a=@a --set b=@a --set nr_elements=$count --get sum:32K=sum \
+			"$BUILD/examples/vector-add/vector-add.v1A.dpu"
+		cat <(head -c $((4 * count)) twice) /dev/zero | cmp -n 32768 - sum
+	done
+}
+
 @test "a bad number of DPUs is refused" {
 	for count in 0 -1 many 3x ''; do
 		run -2 "$BUILD/examples/vector-add/vector-add" "$count"

@@ -184,25 +184,3 @@ TEST(the_checksum_example_takes_any_size)
 		unload(&rig);
 	}
 }
-
-TEST(the_vector_example_takes_any_size)
-{
-	u64 seed = test_seed();
-
-	for (int variant = 0; variant < NR_VARIANTS; variant++) {
-		struct rig rig = load(variant, ".include \"vector-add/vector-add.s\"");
-		u32 *a = in_mram(&rig, "a"), *b = in_mram(&rig, "b"), *sum = in_mram(&rig, "sum");
-
-		random_fill(&seed, a, 32 * 1024);
-		random_fill(&seed, b, 32 * 1024);
-		for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
-			u32 count = sizes[i] / sizeof(u32);
-
-			dpu_core_write_wram(rig.core, word_index(&rig, "nr_elements"), count);
-			launch(&rig);
-			for (u32 at = 0; at <= count; at++)
-				assert_int_equal(sum[at], at < count ? a[at] + b[at] : 0);
-		}
-		unload(&rig);
-	}
-}

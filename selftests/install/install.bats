@@ -73,7 +73,7 @@ assemble_with() {
 	bin=$1/bin
 	examples=$1/share/doc/dpu-stack/examples
 	for chip in v1A v1B; do
-		"$bin/dpu-as" --chip $chip -o add.$chip.dpu "$examples/vector-add/vector-add.s"
+		"$bin/dpu-clang" -mcpu=$chip -O2 -DNR_TASKLETS=16 -o add.$chip.dpu "$examples/vector-add/kernel.c"
 	done
 }
 
@@ -109,8 +109,8 @@ expect_library() {
 		for tool in bench info run; do
 			expect_library "$prefix" "$prefix/bin/dpu-$tool"
 		done
-		"$prefix/bin/dpu-as" -o hello.dpu "$prefix/share/doc/dpu-stack/examples/hello/hello.s"
-		[ "$("$prefix/bin/dpu-run" --set index=7 hello.dpu)" = 'Hello from DPU 7!' ]
+		"$prefix/bin/dpu-clang" -o hello.dpu "$prefix/share/doc/dpu-stack/examples/hello/kernel.c"
+		[ "$("$prefix/bin/dpu-run" --set number=7 hello.dpu)" = 'Hello from DPU 7!' ]
 	done
 }
 

@@ -12,7 +12,8 @@ $(eval $(call unit_test,programs/inputs,$(call programs_sources,formats mutation
 RUN_SOURCES := $(wildcard selftests/programs/dpu/*.s)
 RUN_PROGRAMS := $(foreach chip,v1A v1B,$(RUN_SOURCES:%.s=$(BUILD)/%.$(chip).dpu))
 
-SCRIPT_TESTS += selftests/programs/headers.bats selftests/programs/dpu-run.bats
+SCRIPT_TESTS += selftests/programs/headers.bats selftests/programs/dpu-run.bats \
+	selftests/programs/sdk.bats
 SCRIPT_TESTS_NEEDS += $(RUN_PROGRAMS)
 GUEST_TESTS += selftests/programs/dpu-run-guest.bats
 GUEST_TESTS_NEEDS += $(RUN_PROGRAMS) testbed

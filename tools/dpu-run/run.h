@@ -118,6 +118,7 @@ bool finish_move(const struct run *run, const struct move *move, bool failed);
 /* Where the file was when the program was built. */
 void source_path(const struct dpu_inspect_line *line, char path[PATH_MAX]);
 /* Prints the file, the line's number and its text, as far as they are known. */
+bool on_same_line(const struct dpu_program_t *program, u32 pc, u32 other_pc);
 void print_source(FILE *stream, const struct dpu_program_t *program, u32 pc);
 
 /* report.c */

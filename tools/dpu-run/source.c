@@ -53,6 +53,19 @@ static void print_text(FILE *stream, FILE *source, u32 number)
 	free(text);
 }
 
+bool on_same_line(const struct dpu_program_t *program, u32 pc, u32 other_pc)
+{
+	struct dpu_inspect_line a[MAX_INLINING], b[MAX_INLINING];
+	u32 count = dpu_inspect_lines(program, pc, a, MAX_INLINING);
+
+	if (dpu_inspect_lines(program, other_pc, b, MAX_INLINING) != count)
+		return false;
+	for (u32 i = 0; i < count; i++)
+		if (a[i].number != b[i].number || strcmp(a[i].file, b[i].file))
+			return false;
+	return true;
+}
+
 void print_source(FILE *stream, const struct dpu_program_t *program, u32 pc)
 {
 	struct dpu_inspect_line lines[MAX_INLINING];

@@ -97,7 +97,8 @@ static void report_finding(struct dpu_t *dpu __attribute__((unused)),
 	run->nr_findings++;
 	warnx("simCheck: %s", finding->explanation);
 	print_source(stderr, run->program, finding->pc);
-	if (finding->kind == DPU_INSPECT_RACE && finding->other_pc != finding->pc)
+	if (finding->kind == DPU_INSPECT_RACE &&
+	    !on_same_line(run->program, finding->pc, finding->other_pc))
 		print_source(stderr, run->program, finding->other_pc);
 	pthread_mutex_unlock(&lock);
 }

@@ -21,7 +21,7 @@ $(RUNTIME_DIR)/include/built_ins.h: $(BUILT_INS)
 	$(Q)$< >$@
 
 # IRAM is small, so loops stay rolled.
-RUNTIME_CFLAGS := -fdebug-compilation-dir=. '-ffile-prefix-map=$(CURDIR)=.' \
+RUNTIME_CFLAGS := -fdebug-compilation-dir=/dpu-stack '-ffile-prefix-map=$(CURDIR)=/dpu-stack' \
 	-O2 -fno-unroll-loops -fno-strict-aliasing $(filter-out -Wmissing-prototypes,$(WARNINGS))
 # Otherwise clang turns the loops of these files into calls to the functions that they define.
 $(addprefix $(BUILD)/obj/runtime-%/,memory.o string.o): private RUNTIME_CFLAGS += -ffreestanding

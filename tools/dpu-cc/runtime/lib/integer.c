@@ -160,8 +160,6 @@ static __noinline u64 divide(u64 dividend, u64 divisor, bool wants_remainder)
 	if (!((dividend | divisor) >> 32))
 		return wants_remainder ? __umodsi3(dividend, divisor) :
 					 __udivsi3(dividend, divisor);
-	if (rarely(!divisor))
-		__dpu_fault(__FAULT_DIVISION_BY_ZERO__);
 
 	if (dividend >= divisor) {
 		int shift = __builtin_clzl(divisor) - __builtin_clzl(dividend);
@@ -179,14 +177,22 @@ static __noinline u64 divide(u64 dividend, u64 divisor, bool wants_remainder)
 	return wants_remainder ? dividend : quotient;
 }
 
+/* Each entry checks before it calls anything, so that the fault names the program's own line. */
+__dpu_inline u64 not_zero(u64 divisor)
+{
+	if (rarely(!divisor))
+		__dpu_fault(__FAULT_DIVISION_BY_ZERO__);
+	return divisor;
+}
+
 u64 __udivdi3(u64 dividend, u64 divisor)
 {
-	return divide(dividend, divisor, false);
+	return divide(dividend, not_zero(divisor), false);
 }
 
 u64 __umoddi3(u64 dividend, u64 divisor)
 {
-	return divide(dividend, divisor, true);
+	return divide(dividend, not_zero(divisor), true);
 }
 
 static u64 negate_if(bool negative, u64 value)
@@ -194,17 +200,21 @@ static u64 negate_if(bool negative, u64 value)
 	return negative ? -value : value;
 }
 
+static u64 magnitude(s64 value)
+{
+	return negate_if(value < 0, value);
+}
+
 s64 __divdi3(s64 dividend, s64 divisor)
 {
-	u64 quotient = __udivdi3(negate_if(dividend < 0, dividend),
-				 negate_if(divisor < 0, divisor));
+	u64 quotient = divide(magnitude(dividend), magnitude(not_zero(divisor)), false);
 
 	return negate_if((dividend ^ divisor) < 0, quotient);
 }
 
 s64 __moddi3(s64 dividend, s64 divisor)
 {
-	u64 rest = __umoddi3(negate_if(dividend < 0, dividend), negate_if(divisor < 0, divisor));
+	u64 rest = divide(magnitude(dividend), magnitude(not_zero(divisor)), true);
 
 	return negate_if(dividend < 0, rest);
 }

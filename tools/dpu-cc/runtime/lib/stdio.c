@@ -13,9 +13,9 @@
 
 #define DEFAULT_SIZE (1 << 20)
 
-/* STDOUT_BUFFER_INIT() replaces these two. */
+/* STDOUT_BUFFER_INIT() replaces these two. Clang would fold the size if it were const. */
 __weak __section(".mram.noinit") __dma_aligned __mram_ptr u8 __stdout_buffer[DEFAULT_SIZE];
-__weak const unsigned int __stdout_buffer_size = DEFAULT_SIZE;
+__weak unsigned int __stdout_buffer_size = DEFAULT_SIZE;
 
 extern struct {
 	u32 length, overflowed;
