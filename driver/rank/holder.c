@@ -39,8 +39,7 @@ static bool holds(struct task_struct *process, const struct file *file,
 {
 	struct task_struct *thread;
 
-	for_each_thread(process, thread)
-	{
+	for_each_thread(process, thread) {
 		bool alive, found;
 
 		task_lock(thread);
@@ -68,8 +67,7 @@ pid_t dpu_claim_holder(const struct dpu_claim *claim)
 	process = pid_task(claim->opener, PIDTYPE_TGID);
 	if (process && holds(process, claim->file, mapper))
 		return task_tgid_vnr(process);
-	for_each_process(process)
-	{
+	for_each_process(process) {
 		if (task_tgid_vnr(process) && holds(process, claim->file, mapper))
 			return task_tgid_vnr(process);
 	}

@@ -11,8 +11,7 @@ void dpu_rank_revoke(struct dpu_rank *rank, const char *reason)
 	down_write(&rank->state_lock);
 	if (!list_empty(&rank->claims)) {
 		dev_warn(&rank->node.dev, "taken from its owner: %s\n", reason);
-		list_for_each_entry_safe(claim, next, &rank->claims, link)
-		{
+		list_for_each_entry_safe(claim, next, &rank->claims, link) {
 			WRITE_ONCE(claim->revoked, true);
 			list_del(&claim->link);
 		}

@@ -12,12 +12,8 @@
 	static ssize_t name##_show(struct device *dev, struct device_attribute *attr, char *text) \
 	{                                                                                         \
 		struct dpu_rank *rank = dev_get_drvdata(dev);                                     \
-		ssize_t length;                                                                   \
-                                                                                                  \
-		down_read(&rank->state_lock);                                                     \
-		length = sysfs_emit(text, format "\n", value);                                    \
-		up_read(&rank->state_lock);                                                       \
-		return length;                                                                    \
+		guard(rwsem_read)(&rank->state_lock);                                             \
+		return sysfs_emit(text, format "\n", value);                                      \
 	}
 
 #define DPU_ATTR_RO(name, format, value) \

@@ -147,6 +147,7 @@ static ssize_t dimm_vpd_read(struct file *file, struct kobject *kobj,
 
 	return memory_read_from_buffer(data, size, &offset, rank->info.vpd, rank->info.vpd_size);
 }
+
 static DPU_BIN_CONST BIN_ATTR_RO(dimm_vpd, 0);
 
 static struct attribute *vendor_attrs[] = {

@@ -89,7 +89,7 @@ int dpu_region_cpu_transfer(struct dpu_region *region, struct dpu_part *part)
 		queue_work_node(dev_to_node(region->dev), helpers_queue, &helpers[i].work);
 	}
 	copy_groups(&copy);
-	/* A helper that has not started would find nothing left, so a busy machine costs no wait. */
+	/* A helper that has not started yet would find nothing left, so it is not waited for. */
 	for (unsigned int i = 0; i < part->nr_helpers; i++) {
 		cancel_work_sync(&helpers[i].work);
 		destroy_work_on_stack(&helpers[i].work);

@@ -121,6 +121,7 @@ static void dpu_dimm_remove(struct platform_device *pdev)
 {
 	dpu_rank_unregister(platform_get_drvdata(pdev));
 }
+
 DPU_DEFINE_REMOVE(dpu_dimm_remove);
 
 static void dpu_dimm_shutdown(struct platform_device *pdev)

@@ -113,8 +113,8 @@ static int map_pages(struct job *job)
 		sg_free_table(&job->table);
 		return -ENOMEM;
 	}
-	for_each_sgtable_dma_page(&job->table, &page,
-				  0) *address++ = sg_page_iter_dma_address(&page);
+	for_each_sgtable_dma_page(&job->table, &page, 0)
+		*address++ = sg_page_iter_dma_address(&page);
 	return 0;
 }
 

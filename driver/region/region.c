@@ -66,8 +66,8 @@ static void note_end_of_use(struct dpu_region *region)
 
 /*
  * An owner's store may wait in a cache for any time before it reaches the DIMM. Flushing a window
- * line by line would take a second, so all of each cache is written back instead. That stalls every
- * CPU for milliseconds, so it is left until the rank is next used, when one flush serves many ranks.
+ * line by line would take a second, so every cache is written back instead. That stalls all CPUs
+ * for milliseconds, so it is left until the rank is next used, when one flush serves many ranks.
  */
 bool dpu_region_flush_caches(struct dpu_region *region)
 {

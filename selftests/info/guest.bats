@@ -2,8 +2,9 @@
 # SPDX-License-Identifier: MIT
 # dpu-info on the driver. One boot runs every command, and the tests read what each printed.
 
+# Of the stock kernels, only 5.10 has hwmon.
 setup_file() {
-	"$BATS_TEST_DIRNAME/../../qemu-testbed/run" --dead-dpus 0x40000002000 --timeout 300 \
+	"$BATS_TEST_DIRNAME/../../qemu-testbed/run" --kernel 5.10 --dead-dpus 0x40000002000 --timeout 300 \
 		--module-args max_blocks=4096 -- "$BATS_TEST_DIRNAME/in-guest" >"$BATS_FILE_TMPDIR/all"
 }
 
@@ -20,9 +21,13 @@ json() {
 @test "each rank is shown, with its dead DPUs" {
 	run result text
 	[[ $output == *"Ranks: 2, with 126 working DPUs"*"status 0" && $output != *Hardware:* ]]
-	[[ $output =~ 1\ +v1A\ +[0-9]+\ +-\ +62\ +safe,hybrid,perf\ +free.\ +dead\ DPUs.*:\ 1\.5\ 5\.2 ]]
+	[[ $output =~ 1\ +v1A\ +[0-9]+\ +-\ +62\ +45\ C\ +safe,hybrid,perf\ +free.\ +dead\ DPUs.*:\ 1\.5\ 5\.2 ]]
 	[ "$(json json '[.backend, .no_hardware, (.ranks[1] | .path, .dead_dpus, .owner)]')" = \
 		'["hw",null,"/dev/dpu_rank1",[13,42],null]' ]
+}
+
+@test "each chip's temperature is shown" {
+	[ "$(json json '.ranks[0].temperatures_c')" = '[45,55,65,75,85,95,105,115]' ]
 }
 
 @test "the driver's limits are shown, with their parameters" {
@@ -47,7 +52,7 @@ json() {
 
 @test "the report has the kernel's side" {
 	run result report
-	[[ $output == *"/proc/version: Linux version 6.12"* ]]
+	[[ $output == *"/proc/version: Linux version 5.10"* ]]
 	[[ $output == *"/sys/module/dpu/parameters/max_blocks: 4096"* ]]
 	[[ $output == *"dpu_rank1/disabled_dpus: 0x0000040000002000"* ]]
 	[[ $output =~ dpu_rank1/dimm_vpd:[[:space:]]+[0-9a-f]{32} ]]
@@ -56,7 +61,7 @@ json() {
 
 @test "hardware that fails is reported, and so is a rank that is offline" {
 	[[ $(result failed) == *"safe mode, 1 DPU: failed"*"while testing WRAM: "*"status 1" ]]
-	[[ $(result offline) == *offline*"stopped answering"*"status 0" ]]
+	[[ $(result offline) == *offline*"asked for through debugfs"*"status 0" ]]
 }
 
 @test "with no permission it says what to do, and a test of nothing does not pass" {

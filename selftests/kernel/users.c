@@ -70,7 +70,7 @@ static u64 examine(struct rank *rank)
 
 	rank->fd = open_file(O_RDWR | O_APPEND, "/dev/dpu_rank0");
 	if (rank_enter(rank, SAFE) || dpu_control_poll(&rank->link, &running, &faulted))
-		die("cannot examine the rank");
+		die("cannot attach to the rank");
 	if (running)
 		die("DPUs %#" PRIx64 " ran on with no owner", running);
 	rank_close(rank);

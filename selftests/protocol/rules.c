@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The strict model fails what is not known to work on a DIMM, and our sequences keep clear of it. */
+/* The strict model fails what is not known to work on a DIMM, and our sequences avoid it. */
 #include "common/dram.h"
 #include "common/mcu.h"
 #include "selftests/protocol/rig.h"
