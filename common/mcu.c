@@ -5,6 +5,7 @@
 #define WORD_ACK 7
 #define SIZE_SHIFT 52
 #define ID_SHIFT 48
+#define ACK_PAYLOAD 0xdead00
 
 /* CI 0 carries the highest nibble of the id. */
 static unsigned int id_position(unsigned int ci)
@@ -22,14 +23,19 @@ static unsigned int word_size(u8 size, unsigned int ci)
 
 void dpu_mcu_pack(const struct dpu_mcu_chunk *chunk, u64 words[DPU_NR_CIS])
 {
+	/* An acknowledgement is as the vendor's driver sends it, with only the id's lowest nibble. */
+	u32 id = chunk->size == DPU_MCU_ACK ? chunk->id << id_position(0) : chunk->id;
+
 	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
 		u64 size = word_size(chunk->size, ci), payload = 0;
 
-		if (size != WORD_ACK)
+		if (size == WORD_ACK)
+			payload = ACK_PAYLOAD | ci;
+		else
 			memcpy(&payload, chunk->data + ci * WORD_PAYLOAD, size);
 		words[ci] = DPU_CI_NOP | (chunk->from_host ? DPU_MCU_FROM_HOST : 0) |
-			    size << SIZE_SHIFT |
-			    (u64)(chunk->id >> id_position(ci) & 0xf) << ID_SHIFT | payload;
+			    size << SIZE_SHIFT | (u64)(id >> id_position(ci) & 0xf) << ID_SHIFT |
+			    payload;
 	}
 }
 

@@ -210,8 +210,10 @@ bool dpu_mcu_receive(struct dpu_model *model, u64 words[DPU_NR_CIS])
 		return false;
 
 	if (chunk.size == DPU_MCU_ACK) {
-		if (!mcu->responding || chunk.id != mcu->id)
+		/* The vendor's driver does not put the message's id in these. */
+		if (!mcu->responding)
 			return false;
+		chunk.id = mcu->id;
 		next_chunk(mcu, &chunk);
 	} else {
 		/* A new id abandons the message before it, and so does one that is too long. */

@@ -5,12 +5,14 @@
 #include "selftests/protocol/rig.h"
 
 #define CHIP_1 0xff00ULL
+#define REQUEST_ID 0x12345678
 
 /* Sends a request of one chunk, and returns the first chunk of the answer. */
 static struct dpu_mcu_chunk ask_mcu(struct rig *rig, enum dpu_mcu_command command, const char *data)
 {
 	struct dpu_mcu_chunk chunk = {
 		.from_host = true,
+		.id = REQUEST_ID,
 		.size = 8 + strlen(data),
 		.data = { [0] = 3, [2] = command, [6] = strlen(data) },
 	};
@@ -136,6 +138,27 @@ TEST(the_microcontroller_takes_the_name_that_the_vendors_driver_gives_it)
 	assert_int_equal(ask_mcu(rig, 0xc6, "\1dpu_rank7").data[2], 0);
 	assert_int_equal(ask_mcu(rig, 0xc6, "\7other").data[2], 3);
 	assert_memory_equal(ask_mcu(rig, DPU_MCU_IDENTITY, "").data + 8 + 30, "dpu_rank7", 10);
+	rig_destroy(rig);
+}
+
+TEST(an_acknowledgement_has_the_vendors_words_and_brings_the_next_chunk)
+{
+	const struct dpu_mcu_chunk ack = { .from_host = true,
+					   .id = REQUEST_ID,
+					   .size = DPU_MCU_ACK };
+	struct rig *rig = rig_create((struct dpu_model_config){});
+	struct dpu_mcu_chunk next;
+	u64 words[DPU_NR_CIS];
+
+	assert_int_equal(ask_mcu(rig, DPU_MCU_IDENTITY, "").size, 48);
+	dpu_mcu_pack(&ack, words);
+	assert_int_equal(words[0], 0xfff8000000dead00);
+	assert_int_equal(words[7], 0xfff0000000dead07);
+	dpu_model_commit(rig->model, words);
+	dpu_model_update(rig->model, words);
+	assert_true(dpu_mcu_unpack(&next, words));
+	assert_int_equal(next.id, REQUEST_ID);
+	assert_int_equal(next.size, 8 + 78 - 48);
 	rig_destroy(rig);
 }
 
