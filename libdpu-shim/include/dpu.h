@@ -211,7 +211,7 @@ typedef enum _dpu_xfer_flags_t {
 	DPU_XFER_DEFAULT = 0,
 	DPU_XFER_NO_RESET = 1, /* keep the prepared buffers for the next push */
 	DPU_XFER_ASYNC = 2,
-	DPU_XFER_PARALLEL = 4 /* WRAM only: may start while DPUs run */
+	DPU_XFER_PARALLEL = 4 /* a push to or from WRAM may start while DPUs run */
 } dpu_xfer_flags_t;
 
 /* The same bytes to every DPU. Of the flags, only DPU_XFER_ASYNC counts. */

@@ -21,22 +21,24 @@ bool dpu_holds(const struct dpu_entry *holder, const struct dpu_rank_t *rank)
 	return false;
 }
 
-/* Whether @entry cannot end before the callback of @holder has returned. */
-static bool depends_on(struct dpu_entry *entry, const struct dpu_entry *holder, u64 visit)
+/* Whether @entry cannot end before @waiter, a task of a blocking callback's call, has run. */
+static bool depends_on(struct dpu_entry *entry, const struct dpu_entry *waiter, u64 visit)
 {
 	struct dpu_call *awaited = entry->awaits;
 
+	if (entry == waiter)
+		return true;
 	if (entry->stage == DPU_STAGE_DONE || entry->visit == visit)
 		return false;
 	entry->visit = visit;
 	if (entry->stage == DPU_STAGE_WAITING && !entry->taken && !entry->at_once)
-		return dpu_holds(holder, entry->task.rank) ||
-		       depends_on(TAILQ_FIRST(&dpu_queue_of(entry)->entries), holder, visit);
+		return dpu_holds(waiter->call->from, entry->task.rank) ||
+		       depends_on(TAILQ_FIRST(&dpu_queue_of(entry)->entries), waiter, visit);
 
 	if (dpu_has_flag(entry, DPU_JOB_MEETS) && entry->stage == DPU_STAGE_HALFWAY)
 		awaited = entry->call->nr_absent ? entry->call : entry->call->entries[0].awaits;
 	for (u32 i = 0; awaited && i < awaited->nr_entries; i++) {
-		if (depends_on(&awaited->entries[i], holder, visit))
+		if (depends_on(&awaited->entries[i], waiter, visit))
 			return true;
 	}
 	return false;
@@ -50,5 +52,6 @@ bool dpu_must_pass(struct dpu_entry *entry)
 
 	if (dpu_holds(call->from, entry->task.rank))
 		return true;
-	return head->call->place >= call->place && depends_on(head, call->from, ++nr_visits);
+	return head != entry && head->call->place >= call->place &&
+	       depends_on(head, entry, ++nr_visits);
 }

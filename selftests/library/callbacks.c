@@ -310,6 +310,50 @@ LIBRARY_TEST(a_callback_that_passes_a_queue_still_sees_the_jobs_before_it)
 	assert_int_equal(calls, 1);
 }
 
+static dpu_error_t sync_set(struct dpu_set_t set, u32 index, void *arg)
+{
+	return dpu_sync(*(struct dpu_set_t *)arg);
+}
+
+/* One callback makes a single call on @pair. Another, on its second rank, waits for its first. */
+struct knot {
+	struct dpu_set_t pair, first;
+	struct blocker *meeting, *waiting;
+	atomic_uint calls;
+};
+
+static dpu_error_t meet_on_pair(struct dpu_set_t set, u32 index, void *arg)
+{
+	struct knot *knot = arg;
+
+	blocker(set, index, knot->meeting);
+	return dpu_callback(knot->pair, count_call, &knot->calls, DPU_CALLBACK_SINGLE_CALL);
+}
+
+static dpu_error_t wait_for_first(struct dpu_set_t set, u32 index, void *arg)
+{
+	struct knot *knot = arg;
+
+	blocker(set, index, knot->waiting);
+	return sync_set(set, index, &knot->first);
+}
+
+LIBRARY_TEST(a_callbacks_own_single_call_may_be_what_another_waits_for)
+{
+	struct dpu_set_t set = take_dpus(3, "dispatchOnAllRanks=true");
+	struct knot knot = { set, nth_rank(set, 0), new_blocker(DPU_OK), new_blocker(DPU_OK), 0 };
+
+	knot.pair.list.nr_ranks = 2;
+	assert_ok(dpu_callback(nth_rank(set, 2), meet_on_pair, &knot, DPU_CALLBACK_ASYNC));
+	assert_ok(dpu_callback(nth_rank(set, 1), wait_for_first, &knot, DPU_CALLBACK_ASYNC));
+	assert_true(wait_for(&knot.waiting->entered));
+	sem_post(&knot.meeting->release);
+	linger();
+	sem_post(&knot.waiting->release);
+	assert_true(wait_for_count(&knot.calls, 1));
+	assert_ok(dpu_sync(set));
+}
+
 static dpu_error_t free_own_set(struct dpu_set_t set, u32 index, void *arg)
 {
 	return dpu_free(set);

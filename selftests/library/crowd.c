@@ -10,7 +10,7 @@
 #include "selftests/library/subject.h"
 
 #define NR_THREADS 4
-#define NR_EPISODES 150
+#define NR_EPISODES 90
 #define NR_STEPS 40
 #define SECONDS_TO_DEADLOCK 120
 /* Only a synchronous callback returns this, so it never stands for a lost job. */
@@ -45,6 +45,7 @@ struct errand {
 	atomic_uint *counters[FIXTURE_NR_RANKS];
 	struct dpu_set_t whole;
 	bool nests;
+	useconds_t pause;
 	dpu_error_t result;
 };
 
@@ -76,6 +77,8 @@ static dpu_error_t run_errand(struct dpu_set_t set, u32 index, void *arg)
 {
 	struct errand *errand = arg;
 
+	if (errand->pause)
+		usleep(errand->pause);
 	if (errand->nests)
 		dpu_callback(errand->other, sync_other, &errand->whole, DPU_CALLBACK_SINGLE_CALL);
 	else if (errand->other.list.nr_ranks)
@@ -99,7 +102,8 @@ static dpu_error_t call_back(struct user *user, struct dpu_set_t set, struct err
 	*errand = (struct errand){ .whole = user->whole };
 	if (random_below(&user->generator, 2)) {
 		errand->other = random_ranks(user);
-		errand->nests = !random_below(&user->generator, 3);
+		errand->nests = random_below(&user->generator, 2);
+		errand->pause = 50 * random_below(&user->generator, 3);
 	}
 	if (fails && (user->may_fail || !async))
 		errand->result = async ? DPU_ERR_CORRUPTED_MEMORY : OWN_ERROR;
