@@ -72,6 +72,32 @@ finds() {
 	refuses 1 '2 local symbols "twice"' --get twice both
 }
 
+@test "a program in C has its variables, functions and lines within reach" {
+	cat >kernel.c <<-EOF
+		int total;
+		int add(int term)
+		{
+			static int calls, same;
+			calls++, same += term;
+			return total += term;
+		}
+		int main(void)
+		{
+			static int same = 100;
+			for (int i = 1; i <= 3; i++)
+				same += add(i);
+			return same;
+		}
+	EOF
+	dpu-upmem-dpurte-clang -O0 -o kernel kernel.c
+	run -0 dpu-run --get total --get calls --get add.same kernel
+	[[ $output == 'total = 6 '*' = 3 '*'add.same = 6 '*'main returned 110' ]]
+	refuses 1 'write FUNCTION.same' --get same kernel
+	run -0 dpu-run --break add --break kernel.c:12 kernel
+	[ "$(grep -c '^break: .* at add+0' <<<"$output")" = 3 ]
+	[ "$(grep -c 'kernel.c:12: same += add(i);' <<<"$output")" = 3 ]
+}
+
 @test "--break shows the place and the registers at each call, and goes on" {
 	run -0 dpu-run -q --break add_up --get hidden "$returns"
 	[ "$(grep -c '^break: DPU 0.0.0, tasklet 0 at add_up+0$' <<<"$output")" = 3 ]

@@ -111,7 +111,8 @@ static void find_line(const struct run *run, const char *file, u32 number,
 		return;
 	if (!search.file_seen)
 		errx(EXIT_FAILURE,
-		     "no code comes from a file '%s'; lines of C need -g when compiling", file);
+		     "no code comes from a file '%s'; the vendor's compiler records lines only with -g",
+		     file);
 	if (search.next_number == U32_MAX)
 		errx(EXIT_FAILURE, "%s has no code at line %u or after it", file, number);
 	errx(EXIT_FAILURE, "%s has no code at line %u; the next line that has some is %u", file,

@@ -29,6 +29,14 @@ bool find_visible_symbol(const struct dpu_program_t *program, const char *name,
 	return false;
 }
 
+/* The compiler names a function's static variable FUNCTION.VARIABLE. */
+static bool is_called(const char *symbol, const char *name)
+{
+	const char *dot = strchr(symbol, '.');
+
+	return !strcmp(symbol, name) || (dot && dot != symbol && !strcmp(dot + 1, name));
+}
+
 /* Returns how many symbols @name could mean. A global one hides the local ones. */
 static u32 search_table(Elf *elf, Elf_Scn *table, size_t names, const char *name,
 			struct dpu_symbol_t *symbol)
@@ -39,7 +47,7 @@ static u32 search_table(Elf *elf, Elf_Scn *table, size_t names, const char *name
 
 	for (int i = 0; gelf_getsym(data, i, &entry); i++) {
 		if (entry.st_shndx == SHN_UNDEF || entry.st_shndx >= SHN_LORESERVE ||
-		    strcmp(elf_strptr(elf, names, entry.st_name) ?: "", name))
+		    !is_called(elf_strptr(elf, names, entry.st_name) ?: "", name))
 			continue;
 		*symbol = (struct dpu_symbol_t){ entry.st_value, entry.st_size };
 		if (GELF_ST_BIND(entry.st_info) != STB_LOCAL)
@@ -82,7 +90,8 @@ struct dpu_symbol_t find_variable(const struct dpu_program_t *program, const cha
 		     "%s has no symbol \"%s\"; if the compiler has optimised it away, declare it __host",
 		     program->program_path, name);
 	if (count > 1)
-		errx(EXIT_FAILURE, "%s has %u local symbols \"%s\": give them different names",
-		     program->program_path, count, name);
+		errx(EXIT_FAILURE,
+		     "%s has %u local symbols \"%s\": write FUNCTION.%s for a function's, or rename one",
+		     program->program_path, count, name, name);
 	return symbol;
 }
