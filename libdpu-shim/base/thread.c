@@ -23,7 +23,8 @@ unsigned int dpu_nr_cpus(void)
 	return sched_getaffinity(0, sizeof(cpus), &cpus) ? CPU_SETSIZE : CPU_COUNT(&cpus);
 }
 
-static void keep_to_node(pthread_t thread, int numa_node)
+/* Not on a thread that has been started: if it has ended by then, glibc would move the caller. */
+static void keep_to_node(pthread_attr_t *attributes, int numa_node)
 {
 	cpu_set_t cpus;
 
@@ -41,7 +42,7 @@ static void keep_to_node(pthread_t thread, int numa_node)
 			CPU_CLR(cpu, &cpus);
 	}
 	if (CPU_COUNT(&cpus))
-		pthread_setaffinity_np(thread, sizeof(cpus), &cpus);
+		pthread_attr_setaffinity_np(attributes, sizeof(cpus), &cpus);
 }
 
 int dpu_thread_start(pthread_t *thread, const char *name, int numa_node, void *(*run)(void *),
@@ -49,18 +50,20 @@ int dpu_thread_start(pthread_t *thread, const char *name, int numa_node, void *(
 {
 	/* What a thread's own action raises, as a callback's may, must reach its handler. */
 	static const int own[] = { SIGBUS, SIGFPE, SIGILL, SIGPIPE, SIGSEGV, SIGSYS, SIGTRAP };
+	pthread_attr_t attributes;
 	sigset_t blocked, old;
 	int status;
 
+	pthread_attr_init(&attributes);
+	keep_to_node(&attributes, numa_node);
 	sigfillset(&blocked);
 	for (size_t i = 0; i < ARRAY_SIZE(own); i++)
 		sigdelset(&blocked, own[i]);
 	pthread_sigmask(SIG_BLOCK, &blocked, &old);
-	status = pthread_create(thread, NULL, run, argument);
+	status = pthread_create(thread, &attributes, run, argument);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	if (status)
-		return status;
-	pthread_setname_np(*thread, name);
-	keep_to_node(*thread, numa_node);
-	return 0;
+	pthread_attr_destroy(&attributes);
+	if (!status)
+		pthread_setname_np(*thread, name);
+	return status;
 }

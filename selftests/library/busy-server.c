@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Allocation on a machine that others use too. Runs as root in the testbed. */
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -92,6 +93,30 @@ SERVER_TEST(ranks_are_opened_together)
 	before_open = wait_for_all_opens;
 	take_ranks(FIXTURE_NR_RANKS, NULL);
 	assert_int_equal(nr_met, FIXTURE_NR_RANKS);
+}
+
+static atomic_uint nr_on_their_node;
+
+/* In the testbed, CPU n and every second rank from n on are on node n. */
+static void check_cpus(const char *path)
+{
+	cpu_set_t cpus;
+
+	if (!sched_getaffinity(0, sizeof(cpus), &cpus) && CPU_COUNT(&cpus) == 1)
+		nr_on_their_node += !!CPU_ISSET(atoi(path + strlen("/dev/dpu_rank")) % 2, &cpus);
+}
+
+SERVER_TEST(a_thread_starts_on_its_ranks_node_and_the_caller_stays_free)
+{
+	cpu_set_t cpus;
+
+	if (read_number(SYSFS "numa_node"))
+		skip_because("these ranks have no NUMA node");
+	before_open = check_cpus;
+	take_ranks(FIXTURE_NR_RANKS, NULL);
+	assert_int_equal(nr_on_their_node, FIXTURE_NR_RANKS);
+	assert_int_equal(sched_getaffinity(0, sizeof(cpus), &cpus), 0);
+	assert_int_equal(CPU_COUNT(&cpus), 2);
 }
 
 static int rival_fd;
