@@ -8,7 +8,7 @@ VENDOR_RELEASES := 0.0 2020.3 2021.3 2021.4 2023.1 2023.2 2024.1 2024.2 2025.1
 SHIM_ALIASES := libdpu-shim.so libdpu.so $(addprefix libdpu.so.,$(VENDOR_RELEASES))
 SHIM_HEADERS := $(wildcard libdpu-shim/include/*)
 SHIM_SOURCES := $(filter-out libdpu-shim/bindings/%,$(wildcard libdpu-shim/*/*.c))
-SHIM_LIBS := -ludev -lelf -ldw
+SHIM_LIBS := -lelf -ldw
 
 $(BUILD)/obj/libdpu-shim/%.o: private OWN_CPPFLAGS += $(LIBDPU_CPPFLAGS)
 $(BUILD)/obj/libdpu-shim/%.o: private OWN_CFLAGS += -fno-semantic-interposition

@@ -1,20 +1,21 @@
 // SPDX-License-Identifier: MIT
-/* Finds ranks with libudev, and reads what sysfs says of each. */
+/* Finds ranks in sysfs, and reads what it says of each. */
 #include <fcntl.h>
-#include <libudev.h>
+#include <glob.h>
 #include <linux/capability.h>
 #include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "common/mcu.h"
 #include "libdpu-shim/transport/hardware.h"
 #include "uapi/dpu_vendor.h"
 
-#define DAX_CLASS "dpu_dax"
+#define RANK_DIRECTORY DPU_CLASS_DIRECTORY "/" DPU_RANK_CLASS
 #define MODULE_DIRECTORY "/sys/module/dpu"
 #define UNKNOWN_CHANNEL 255
 
-/* Returns the length read, or -1. libudev takes ten times the system calls, and only text. */
+/* Returns the length read, or -1. */
 static ssize_t read_file(int directory, const char *name, void *data, size_t size)
 {
 	int fd = openat(directory, name, O_RDONLY | O_CLOEXEC);
@@ -50,44 +51,45 @@ bool dpu_vendor_version_known(char version[32])
 	return !strncmp(version, "7.", 2) && strtoul(version + 2, NULL, 10) >= 1;
 }
 
-/* The dax device that has the same parent as a rank, or NULL. The caller drops it. */
-static struct udev_device *find_dax(struct udev *udev, unsigned int number)
+static dev_t read_device_number(int directory)
 {
-	struct udev_enumerate *search = udev_enumerate_new(udev);
-	struct udev_device *rank, *parent, *dax = NULL;
-	struct udev_list_entry *found = NULL;
-	char name[32];
+	unsigned int major, minor;
+	char text[32];
 
-	snprintf(name, sizeof(name), DPU_RANK_CLASS "%u", number);
-	rank = udev_device_new_from_subsystem_sysname(udev, DPU_RANK_CLASS, name);
-	parent = rank ? udev_device_get_parent(rank) : NULL;
-	if (search && parent && udev_enumerate_add_match_parent(search, parent) >= 0 &&
-	    udev_enumerate_add_match_subsystem(search, DAX_CLASS) >= 0 &&
-	    udev_enumerate_scan_devices(search) >= 0)
-		found = udev_enumerate_get_list_entry(search);
-	if (found)
-		dax = udev_device_new_from_syspath(udev, udev_list_entry_get_name(found));
-	udev_device_unref(rank);
-	udev_enumerate_unref(search);
-	return dax;
+	read_line(directory, "dev", text, sizeof(text));
+	return sscanf(text, "%u:%u", &major, &minor) == 2 ? makedev(major, minor) : 0;
+}
+
+/* Opens the directory of the dax device that has the same parent as a rank, or returns -1. */
+static int find_dax(unsigned int number, char name[DPU_NODE_PATH_SIZE])
+{
+	char pattern[DPU_NODE_PATH_SIZE];
+	int directory = -1;
+	glob_t found;
+
+	snprintf(pattern, sizeof(pattern), RANK_DIRECTORY "%u/device/dpu_dax/*", number);
+	if (!glob(pattern, 0, NULL, &found)) {
+		snprintf(name, DPU_NODE_PATH_SIZE, "%s", basename(found.gl_pathv[0]));
+		directory = open(found.gl_pathv[0], O_PATH | O_DIRECTORY | O_CLOEXEC);
+	}
+	globfree(&found);
+	return directory;
 }
 
 int dpu_open_dax(unsigned int number)
 {
-	struct udev *udev = udev_new();
-	struct udev_device *dax = find_dax(udev, number);
-	dev_t device = udev_device_get_devnum(dax);
-	char path[DPU_NODE_PATH_SIZE];
-	int fd = -1, cause = ENOENT;
+	char name[DPU_NODE_PATH_SIZE], path[DPU_NODE_PATH_SIZE];
+	int directory = find_dax(number, name);
 
-	if (dax && dpu_find_node(device, udev_device_get_sysname(dax), path)) {
-		fd = dpu_open_node(path, device, 0);
-		cause = errno;
+	if (directory >= 0) {
+		dev_t device = read_device_number(directory);
+
+		close(directory);
+		if (dpu_find_node(device, name, path))
+			return dpu_open_node(path, device, 0);
 	}
-	udev_device_unref(dax);
-	udev_unref(udev);
-	errno = cause;
-	return fd;
+	errno = ENOENT;
+	return -1;
 }
 
 int dpu_read_dead_dpus(unsigned int number, u64 *dead_dpus)
@@ -97,7 +99,7 @@ int dpu_read_dead_dpus(unsigned int number, u64 *dead_dpus)
 	int directory, status = -EINVAL;
 	ssize_t size;
 
-	snprintf(path, sizeof(path), DPU_CLASS_DIRECTORY "/" DPU_RANK_CLASS "%u", number);
+	snprintf(path, sizeof(path), RANK_DIRECTORY "%u", number);
 	directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (directory < 0)
 		return -errno;
@@ -110,15 +112,16 @@ int dpu_read_dead_dpus(unsigned int number, u64 *dead_dpus)
 }
 
 /* Through the files that the vendor's driver has. It gives the node with the dax device. */
-static void read_vendor_files(struct udev *udev, int directory, struct dpu_site *site)
+static void read_vendor_files(int directory, struct dpu_site *site)
 {
-	struct udev_device *dax = find_dax(udev, site->rank.number);
-	const char *node = dax ? udev_device_get_sysattr_value(dax, "numa_node") : NULL;
+	char name[DPU_NODE_PATH_SIZE];
+	int dax = find_dax(site->rank.number, name);
 
 	site->vendor_abi = true;
 	site->rank.dead_dpus_unknown = true;
-	site->rank.numa_node = node ? atoi(node) : -1;
-	udev_device_unref(dax);
+	site->rank.numa_node = read_number(dax, "numa_node", -1);
+	if (dax >= 0)
+		close(dax);
 	if (read_number(directory, "is_owned", 0))
 		site->rank.state = DPU_SHIM_STATE_OWNED;
 }
@@ -148,21 +151,20 @@ static u32 modes_of(u64 capabilities)
 	       (capabilities & DPU_VENDOR_CAP_HYBRID_MRAM ? BIT(DPU_SHIM_MODE_HYBRID) : 0);
 }
 
-static void find_node(struct udev_device *device, const struct dpu_profile *profile,
+static void find_node(int directory, const char *name, const struct dpu_profile *profile,
 		      struct dpu_site *site)
 {
 	struct dpu_shim_rank *rank = &site->rank;
 
-	site->device = udev_device_get_devnum(device);
+	site->device = read_device_number(directory);
 	site->named = dpu_is_node(profile->rank_path, site->device);
-	if (!dpu_find_node(site->device, udev_device_get_sysname(device), rank->path) &&
-	    site->named && strlen(profile->rank_path) < sizeof(rank->path))
+	if (!dpu_find_node(site->device, name, rank->path) && site->named &&
+	    strlen(profile->rank_path) < sizeof(rank->path))
 		strcpy(rank->path, profile->rank_path);
 	dpu_check_access(rank, site->named ? profile->rank_path : rank->path);
 }
 
-static void read_site(struct udev *udev, int directory, const struct dpu_profile *profile,
-		      struct dpu_site *site)
+static void read_site(int directory, const struct dpu_profile *profile, struct dpu_site *site)
 {
 	struct dpu_shim_rank *rank = &site->rank;
 	u64 channel = read_number(directory, "channel_id", UNKNOWN_CHANNEL);
@@ -184,7 +186,7 @@ static void read_site(struct udev *udev, int directory, const struct dpu_profile
 	if (!profile->vendor_abi && read_line(directory, "state", state, sizeof(state)))
 		read_own_files(directory, state, site);
 	else
-		read_vendor_files(udev, directory, site);
+		read_vendor_files(directory, site);
 	/* If a free rank has a mode, root has chosen it for the next owner. */
 	site->modes = rank->mode && rank->state == DPU_SHIM_STATE_FREE ? BIT(rank->mode) :
 									 rank->modes;
@@ -199,22 +201,19 @@ static void read_site(struct udev *udev, int directory, const struct dpu_profile
 }
 
 /* Returns false for a rank that has gone since the scan. */
-static bool read_path(struct udev *udev, const char *path, const struct dpu_profile *profile,
-		      struct dpu_site *site)
+static bool read_path(const char *path, const struct dpu_profile *profile, struct dpu_site *site)
 {
-	struct udev_device *device = udev_device_new_from_syspath(udev, path);
 	int directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	bool found = device && directory >= 0 &&
+	bool found = directory >= 0 &&
 		     sscanf(basename(path), DPU_RANK_CLASS "%u", &site->rank.number) == 1;
 
 	if (found) {
-		read_site(udev, directory, profile, site);
-		find_node(device, profile, site);
+		read_site(directory, profile, site);
+		find_node(directory, basename(path), profile, site);
 		dpu_foresee_refusal(site, profile);
 	}
 	if (directory >= 0)
 		close(directory);
-	udev_device_unref(device);
 	return found;
 }
 
@@ -250,22 +249,14 @@ static int by_number(const void *a, const void *b)
 	return (int)first->rank.number - (int)second->rank.number;
 }
 
-static dpu_error_t read_sites(struct udev_enumerate *search, const struct dpu_profile *profile,
+static dpu_error_t read_sites(const glob_t *paths, const struct dpu_profile *profile,
 			      struct dpu_site **sites, u32 *count)
 {
-	struct udev_list_entry *first = udev_enumerate_get_list_entry(search), *entry;
-	size_t nr_entries = 0;
-
-	udev_list_entry_foreach(entry, first)
-		nr_entries++;
-	*sites = calloc(nr_entries + 1, sizeof(**sites));
+	*sites = calloc(paths->gl_pathc, sizeof(**sites));
 	if (!*sites)
 		return dpu_out_of_memory();
-	udev_list_entry_foreach(entry, first) {
-		if (read_path(udev_enumerate_get_udev(search), udev_list_entry_get_name(entry),
-			      profile, *sites + *count))
-			(*count)++;
-	}
+	for (size_t i = 0; i < paths->gl_pathc; i++)
+		*count += read_path(paths->gl_pathv[i], profile, *sites + *count);
 	qsort(*sites, *count, sizeof(**sites), by_number);
 	read_quota(*sites, *count);
 	return DPU_OK;
@@ -273,17 +264,14 @@ static dpu_error_t read_sites(struct udev_enumerate *search, const struct dpu_pr
 
 dpu_error_t dpu_discover(const struct dpu_profile *profile, struct dpu_site **sites, u32 *count)
 {
-	struct udev *udev = udev_new();
-	struct udev_enumerate *search = udev_enumerate_new(udev);
 	dpu_error_t error = DPU_OK;
+	glob_t paths;
 
 	*sites = NULL;
 	*count = 0;
-	if (search && udev_enumerate_add_match_subsystem(search, DPU_RANK_CLASS) >= 0 &&
-	    udev_enumerate_scan_devices(search) >= 0)
-		error = read_sites(search, profile, sites, count);
-	udev_enumerate_unref(search);
-	udev_unref(udev);
+	if (!glob(RANK_DIRECTORY "*", GLOB_NOSORT, NULL, &paths))
+		error = read_sites(&paths, profile, sites, count);
+	globfree(&paths);
 	if (error || *count)
 		return error;
 
