@@ -23,7 +23,7 @@ static unsigned int word_size(u8 size, unsigned int ci)
 
 void dpu_mcu_pack(const struct dpu_mcu_chunk *chunk, u64 words[DPU_NR_CIS])
 {
-	/* An acknowledgement is as the vendor's driver sends it, with only the id's lowest nibble. */
+	/* The vendor's driver acknowledges with only the lowest nibble of the id, and so do we. */
 	u32 id = chunk->size == DPU_MCU_ACK ? chunk->id << id_position(0) : chunk->id;
 
 	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {

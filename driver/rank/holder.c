@@ -2,6 +2,7 @@
 /*
  * Which process holds a claim. A file passes through fork() and sockets without a word to its
  * driver, so the only way to know is to look.
+ * checkpatch-ignore: OPEN_BRACE (it takes the start of for_each_thread for the name of a type)
  */
 #include <linux/fdtable.h>
 #include <linux/mm.h>

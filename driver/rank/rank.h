@@ -107,13 +107,15 @@ struct dpu_rank {
 	wait_queue_head_t wait;
 	atomic_t event_pending;
 
-	struct mutex io_lock; /* guards the hardware, and: */
-	/* Whose data the memories may hold. Nobody stands for anyone. */
+	/* Guards the hardware, @data_owner and @post_mortem. */
+	struct mutex io_lock;
+	/* The only user whose data the memories may hold. If cleared, they may hold anyone's. */
 	struct dpu_user data_owner;
 	/* The last owner left a DPU in fault, and nothing has been reset since. */
 	bool post_mortem;
 
-	struct rw_semaphore state_lock; /* guards the rest, each of which may be peeked at */
+	/* Guards the members below. READ_ONCE() of a single one needs no lock. */
+	struct rw_semaphore state_lock;
 	enum dpu_health health;
 	/* Why it last went offline. */
 	const char *failure;

@@ -100,8 +100,8 @@ static int list_pages(struct job *job, const struct dpu_part *part)
 /* With no bounce buffer there is nothing to synchronise, and other transfers may map the pages. */
 static int map_pages(struct job *job)
 {
-	dma_addr_t *address = job->addresses;
 	struct sg_dma_page_iter page;
+	size_t count = 0;
 	int err;
 
 	err = dpu_try(sg_alloc_table_from_pages(&job->table, job->pages, job->nr_pages, 0,
@@ -114,7 +114,7 @@ static int map_pages(struct job *job)
 		return -ENOMEM;
 	}
 	for_each_sgtable_dma_page(&job->table, &page, 0)
-		*address++ = sg_page_iter_dma_address(&page);
+		job->addresses[count++] = sg_page_iter_dma_address(&page);
 	return 0;
 }
 

@@ -141,7 +141,7 @@ TEST(the_microcontroller_takes_the_name_that_the_vendors_driver_gives_it)
 	rig_destroy(rig);
 }
 
-TEST(an_acknowledgement_has_the_vendors_words_and_brings_the_next_chunk)
+TEST(an_acknowledgment_has_the_vendors_words_and_brings_the_next_chunk)
 {
 	const struct dpu_mcu_chunk ack = { .from_host = true,
 					   .id = REQUEST_ID,
