@@ -11,7 +11,9 @@
 
 #define NR_THREADS 4
 #define NR_EPISODES 90
-#define NR_STEPS 40
+/* A rank soon keeps an error if jobs can fail, so those episodes are short. */
+#define NR_FAILING_STEPS 40
+#define NR_STEPS 300
 #define SECONDS_TO_DEADLOCK 120
 /* Only a synchronous callback returns this, so it never stands for a lost job. */
 #define OWN_ERROR DPU_ERR_LOG_FORMAT
@@ -44,7 +46,7 @@ struct errand {
 	struct dpu_set_t other;
 	atomic_uint *counters[FIXTURE_NR_RANKS];
 	struct dpu_set_t whole;
-	bool nests;
+	unsigned int nests;
 	useconds_t pause;
 	dpu_error_t result;
 };
@@ -80,7 +82,8 @@ static dpu_error_t run_errand(struct dpu_set_t set, u32 index, void *arg)
 	if (errand->pause)
 		usleep(errand->pause);
 	if (errand->nests)
-		dpu_callback(errand->other, sync_other, &errand->whole, DPU_CALLBACK_SINGLE_CALL);
+		dpu_callback(errand->other, sync_other, errand->nests & 1 ? &errand->whole : &set,
+			     errand->nests & 2 ? DPU_CALLBACK_SINGLE_CALL : 0);
 	else if (errand->other.list.nr_ranks)
 		dpu_sync(errand->other);
 	for_each_rank(i, set, errand->whole) {
@@ -102,7 +105,7 @@ static dpu_error_t call_back(struct user *user, struct dpu_set_t set, struct err
 	*errand = (struct errand){ .whole = user->whole };
 	if (random_below(&user->generator, 2)) {
 		errand->other = random_ranks(user);
-		errand->nests = random_below(&user->generator, 2);
+		errand->nests = random_below(&user->generator, 5);
 		errand->pause = 50 * random_below(&user->generator, 3);
 	}
 	if (fails && (user->may_fail || !async))
@@ -200,9 +203,9 @@ static dpu_error_t take_step(struct user *user, struct dpu_set_t *set, u32 step,
 	bool done, fault = false;
 	dpu_error_t error;
 
-	if (choice < 20)
+	if (choice < (user->may_fail ? 20 : 5))
 		return queue_write(user, *set, step);
-	if (choice < 45)
+	if (choice < 50)
 		return call_back(user, *set, errand);
 	if (choice < 60)
 		return start_run(user, *set, choice % 2);
@@ -223,7 +226,7 @@ static void *act(void *arg)
 	static struct errand errands[NR_THREADS][NR_STEPS];
 	struct user *user = arg;
 
-	for (u32 step = 0; step < NR_STEPS; step++) {
+	for (u32 step = 0; step < (user->may_fail ? NR_FAILING_STEPS : NR_STEPS); step++) {
 		struct dpu_set_t set = random_ranks(user);
 		dpu_error_t error = take_step(user, &set, step, &errands[user->number][step]);
 
