@@ -43,9 +43,15 @@ static __always_inline u32 access_size(enum dpu_opcode opcode)
 	}
 }
 
+/*
+ * The vendor's own assembly keeps other data in the top bits of a pointer. The address is taken to
+ * have 24 bits, like the offset and like a DMA's address in WRAM.
+ */
 static inline u32 dpu_access_address(const u32 *registers, const struct dpu_instruction *insn)
 {
-	return (registers[insn->ra] & (insn->bounded ? 0xffff : U32_MAX)) + insn->offset;
+	u32 base = registers[insn->ra] & (insn->bounded ? 0xffff : U32_MAX);
+
+	return (base + insn->offset) & 0xffffff;
 }
 
 /* A DMA as the program asks for it: the addresses are not yet rounded down. */

@@ -84,10 +84,16 @@ CORE_TEST(bad_addresses_fault)
 	rig_expect(rig, "r0=0xff");
 	expect_refused(rig, "lbu r0, r1, 0", end, DPU_CAUSE_OUTSIDE_WRAM, 1);
 	expect_refused(rig, "sd r1, 0, d0", end, DPU_CAUSE_OUTSIDE_WRAM, 8);
-	expect_refused(rig, "sw r1, 0, r0", -4, DPU_CAUSE_OUTSIDE_WRAM, 4);
+	expect_refused(rig, "sw r1, 0, r0", 0xfffffc, DPU_CAUSE_OUTSIDE_WRAM, 4);
 	expect_refused(rig, "sh r1, 0, r0", 1, DPU_CAUSE_MISALIGNED, 2);
 	expect_refused(rig, "lw r0, r1, 0", 2, DPU_CAUSE_MISALIGNED, 4);
 	expect_refused(rig, "ld d0, r1, 0", 4, DPU_CAUSE_MISALIGNED, 8);
+}
+
+CORE_TEST(the_top_byte_of_an_address_is_ignored)
+{
+	rig_run(rig, "move r1, 0xc0000010; sw r1, 4, 77; lw r0, zero, 20; lbu r2, r1, 4");
+	rig_expect(rig, "r0=77 r2=77");
 }
 
 CORE_TEST(bounded_pointers)
