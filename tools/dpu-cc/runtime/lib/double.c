@@ -22,11 +22,7 @@ __dpu_inline word multiply_significands(word x, word y)
 
 double __extendsfdf2(float number)
 {
-	union {
-		float number;
-		u32 bits;
-	} both = { number };
-	u32 bits = both.bits, fraction = bits << 9;
+	u32 bits = bit_cast(u32, number), fraction = bits << 9;
 	int exponent = bits >> 23 & 0xff;
 	word sign = (word)(bits >> 31) << 63;
 
