@@ -97,7 +97,7 @@ prints_as_on_the_host() {
 	# The code for each mistake of faults.c, from the first.
 	local codes=(1 1 1 2 2 2 2 2 2 3 4 4 6 7 8 9)
 
-	compile "$here/programs/faults.c" -O2 -pg -DNR_TASKLETS=3
+	compile "$here/programs/faults.c" -O2 -DDPU_PROFILING -DNR_TASKLETS=3
 	run -0 dpu-run program
 	for mistake in $(seq ${#codes[@]}); do
 		run -3 dpu-run --set "mistake=$mistake" program

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Cycles that each tasklet spends in a section of code. The calls do nothing without -pg. */
+/* Cycles that each tasklet spends in a section of code. Compile with -DDPU_PROFILING to count. */
 #ifndef __DPU_PROFILING_H
 #define __DPU_PROFILING_H
 
@@ -18,7 +18,7 @@ typedef struct {
 	uint32_t start[DPU_NR_THREADS], count[DPU_NR_THREADS];
 } dpu_profiling_t;
 
-/* Defines a section's counts, at file scope. With -pg, the host can read them by name. */
+/* Defines a section's counts, at file scope. When counting, the host can read them by name. */
 #define PROFILING_INIT(name)                                                  \
 	__PROFILING_PLACE dpu_profiling_t name = {                            \
 		{ [0 ... DPU_NR_THREADS - 1] = PROFILING_RESET_VALUE }, { 0 } \

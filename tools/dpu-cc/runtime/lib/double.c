@@ -22,7 +22,7 @@ __dpu_inline word multiply_significands(word x, word y)
 
 double __extendsfdf2(float number)
 {
-	u32 bits = bit_cast(u32, number), fraction = bits << 9;
+	u32 bits = __builtin_bit_cast(u32, number), fraction = bits << 9;
 	int exponent = bits >> 23 & 0xff;
 	word sign = (word)(bits >> 31) << 63;
 

@@ -22,7 +22,7 @@ __dpu_inline word multiply_significands(word x, word y)
 
 float __truncdfsf2(double number)
 {
-	u64 bits = bit_cast(u64, number), fraction = bits << 12;
+	u64 bits = __builtin_bit_cast(u64, number), fraction = bits << 12;
 	int exponent = bits >> 52 & 0x7ff;
 	u32 sign = bits >> 32 & SIGN;
 

@@ -26,23 +26,14 @@
 #define MAX_EXPONENT ((1 << EXPONENT_BITS) - 1)
 #define BIAS (MAX_EXPONENT / 2)
 
-union both {
-	real number;
-	word bits;
-};
-
 static inline word bits_of(real number)
 {
-	union both both = { .number = number };
-
-	return both.bits;
+	return __builtin_bit_cast(word, number);
 }
 
 static inline real real_of(word bits)
 {
-	union both both = { .bits = bits };
-
-	return both.number;
+	return __builtin_bit_cast(real, bits);
 }
 
 static inline int leading_zeros(word value)

@@ -18,7 +18,6 @@ typedef int64_t s64;
 #define DMA_MAX 2048
 
 #define rarely(condition) __builtin_expect(!!(condition), 0)
-#define bit_cast(type, value) __builtin_bit_cast(type, value)
 #define alias_of(function) __attribute__((alias(#function)))
 
 static inline u32 min(u32 a, u32 b)
