@@ -45,8 +45,11 @@ OTHER_BOOTS := $(addprefix $(KSELFTEST_DIR)/,5.10-pci-intel 6.1-dimm newest-dimm
 GUEST_TESTS += $(KSELFTEST_BOOTS) $(wildcard selftests/kernel/*.bats)
 GUEST_TESTS_NEEDS += testbed kselftests $(KSELFTEST_BOOTS)
 
+# The cache is filled first, so that it does not count against a test's time limit.
 .PHONY: check-kernels
 check-kernels: all testbed kselftests $(KSELFTEST_BOOTS) $(OTHER_BOOTS)
+	$(Q)qemu-testbed/kernel newest >/dev/null
+	$(Q)DPU_QEMU_SUITE=trixie qemu-testbed/qemu-base >/dev/null
 	$(run_tests) selftests/testbed/newest.bats $(OTHER_BOOTS) $(KSELFTEST_BOOTS)
 
 intel_option := --iommu
