@@ -14,8 +14,9 @@ static int compare_symbols(const void *left, const void *right)
 
 	if (a->unit != b->unit)
 		return a->unit < b->unit ? -1 : 1;
-	return a->name.length - b->name.length ?:
-						 memcmp(a->name.text, b->name.text, a->name.length);
+	if (a->name.length != b->name.length)
+		return a->name.length - b->name.length;
+	return memcmp(a->name.text, b->name.text, a->name.length);
 }
 
 struct symbol *as_find_in_unit(const struct dpu_assembly *as, unsigned int unit, struct name name)

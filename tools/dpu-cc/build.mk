@@ -2,7 +2,7 @@
 # The C compiler. It needs LLVM 14 to 19 and GLib; without them, all else is still built.
 # LLVM_CONFIG=llvm-config-19 chooses a version.
 LLVM_VERSIONS := 19 18 17 16 15 14
-ifndef LLVM_CONFIG
+ifeq ($(origin LLVM_CONFIG),undefined)
 LLVM_CONFIG := $(shell for config in llvm-config $(LLVM_VERSIONS:%=llvm-config-%); do \
 	$$config --version 2>/dev/null | grep -q '^1[4-9]\.' && \
 	test -e "$$($$config --includedir)/llvm-c/Core.h" -a -x "$$($$config --bindir)/clang" && \

@@ -17,6 +17,8 @@
 #ifndef __ASSEMBLER__
 /* The code generator makes an instruction of each. A DMA's size is in bytes. */
 __attribute__((__const__, __nothrow__)) unsigned int __builtin_dpu_tid(void);
-void __builtin_dpu_ldma(void *, const __attribute__((__address_space__(255))) void *, unsigned int);
-void __builtin_dpu_sdma(const void *, __attribute__((__address_space__(255))) void *, unsigned int);
+void __builtin_dpu_ldma(void *__to, const __attribute__((__address_space__(255))) void *__from,
+			unsigned int __size);
+void __builtin_dpu_sdma(const void *__from, __attribute__((__address_space__(255))) void *__to,
+			unsigned int __size);
 #endif

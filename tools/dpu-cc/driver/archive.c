@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Archives of object files, as ar makes them. Their order on the command line does not matter. */
+/* checkpatch-ignore: SPACING, which misreads g_auto declarations */
 #include <ar.h>
 #include <stdlib.h>
 
@@ -11,7 +12,7 @@ bool is_archive(GBytes *bytes)
 	       !memcmp(g_bytes_get_data(bytes, NULL), ARMAG, SARMAG);
 }
 
-void read_archive(const char *path, GBytes *bytes, GPtrArray *members)
+void read_archive(const char *path, GBytes *bytes, const struct dpu_chip *chip, GPtrArray *members)
 {
 	size_t total, size;
 	const char *data = g_bytes_get_data(bytes, &total);
@@ -27,7 +28,8 @@ void read_archive(const char *path, GBytes *bytes, GPtrArray *members)
 			fail("%s: the archive is cut short", path);
 		/* Not the index, nor the table of long names. */
 		if (header->ar_name[0] != '/' || g_ascii_isdigit(header->ar_name[1]))
-			g_ptr_array_add(members, parse_object(path, g_bytes_new(data + at, size)));
+			g_ptr_array_add(members,
+					parse_object(path, g_bytes_new(data + at, size), chip));
 	}
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Runs clang, whose 32-bit RenderScript target has the DPU's sizes of types. */
+/* checkpatch-ignore: SPACING, which misreads g_auto declarations */
 #include <gio/gio.h>
 #include <llvm/Config/llvm-config.h>
 #include <stdio.h>
@@ -29,7 +30,7 @@ static GStrvBuilder *command_new(const struct options *options)
 {
 	GStrvBuilder *command = g_strv_builder_new();
 
-	/* It writes bitcode, so it must be of the version of our LLVM. */
+	/* Our LLVM reads its output, so the two must be of one version. */
 	if (access(CLANG_PATH, X_OK))
 		fail("cannot run %s: install the package clang-%d", CLANG_PATH, LLVM_VERSION_MAJOR);
 	ADD(command, CLANG_PATH, "--target=renderscript32", "-fsigned-char", "-ffp-contract=off",
@@ -74,13 +75,9 @@ void become_clang(const struct options *options)
 	fail("cannot run %s: %s", CLANG_PATH, g_strerror(errno));
 }
 
-static char *text_of(GBytes *bytes)
-{
-	return g_strndup(g_bytes_get_data(bytes, NULL) ?: "", g_bytes_get_size(bytes));
-}
-
 /* @text, unless it is NULL, is clang's standard input. */
-static struct outcome run(const struct options *options, GStrvBuilder *command, const char *text)
+static struct outcome run_clang(const struct options *options, GStrvBuilder *command,
+				const char *text)
 {
 	g_autoptr(GBytes) input = text ? g_bytes_new(text, strlen(text)) : NULL;
 	g_autoptr(GSubprocess) clang = NULL;
@@ -134,17 +131,20 @@ static char *preprocess(const struct options *options, struct input input, const
 	GStrvBuilder *command = command_for(options, input, output);
 
 	ADD(command, "-E");
-	return text_of(output_of(run(options, command, NULL)));
+	return text_of(output_of(run_clang(options, command, NULL)));
 }
 
-/* Lines of source are always kept, for our own errors and for those of a run. */
+/*
+ * Lines of source are always kept, for our own errors and for those of a run. The output is text,
+ * because to write bitcode clang would parse assembly at file scope as ARM's.
+ */
 static struct outcome translate(const struct options *options, struct input input,
 				const char *output, const char *text)
 {
 	GStrvBuilder *command = command_for(options, input, output);
 
-	ADD(command, "-c", "-emit-llvm", "-g", "-Xclang", "-disable-llvm-passes");
-	return run(options, command, text);
+	ADD(command, "-S", "-emit-llvm", "-g", "-Xclang", "-disable-llvm-passes");
+	return run_clang(options, command, text);
 }
 
 static GBytes *compile_c(const struct options *options, struct input input, const char *output)
@@ -169,10 +169,11 @@ LLVMModuleRef compile_source(const struct options *options, struct input input, 
 	LLVMModuleRef module;
 
 	if (input.kind == INPUT_C || input.kind == INPUT_PREPROCESSED_C)
-		return parse_object(input.path, compile_c(options, input, output));
+		return parse_clang_output(input.path, compile_c(options, input, output),
+					  options->chip);
 	source.text = input.kind == INPUT_ASSEMBLY ? text_of(read_file(input.path)) :
 						     preprocess(options, input, output);
-	module = module_new(input.path);
+	module = module_new(input.path, options->chip);
 	ir_add_assembly(module, source);
 	return module;
 }

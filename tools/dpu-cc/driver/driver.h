@@ -66,9 +66,12 @@ void rename_high_registers(char *source);
 
 /* object.c */
 GBytes *read_file(const char *path);
+char *text_of(GBytes *bytes);
 void write_file(const char *path, const void *data, size_t size);
-LLVMModuleRef module_new(const char *name);
-LLVMModuleRef parse_object(const char *path, GBytes *bytes);
+LLVMModuleRef module_new(const char *name, const struct dpu_chip *chip);
+LLVMModuleRef parse_clang_output(const char *path, GBytes *text, const struct dpu_chip *chip);
+LLVMModuleRef parse_object(const char *path, GBytes *bytes, const struct dpu_chip *chip);
+GBytes *object_of(LLVMModuleRef module);
 void write_object(const char *path, LLVMModuleRef module);
 /* Uses up @other. */
 void join_modules(LLVMModuleRef module, LLVMModuleRef other, const char *path);
@@ -76,7 +79,7 @@ void join_modules(LLVMModuleRef module, LLVMModuleRef other, const char *path);
 /* archive.c */
 bool is_archive(GBytes *bytes);
 /* Appends a module for each member. */
-void read_archive(const char *path, GBytes *bytes, GPtrArray *members);
+void read_archive(const char *path, GBytes *bytes, const struct dpu_chip *chip, GPtrArray *members);
 /* Joins to @module those of @members that it needs, directly or through others. */
 void join_needed_members(LLVMModuleRef module, GPtrArray *members);
 

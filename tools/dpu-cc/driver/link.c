@@ -3,6 +3,7 @@
  * From a whole program's bitcode to its executable. The program is optimised before the runtime
  * joins it, which is optimised already. Only then is it known which routines the arithmetic needs.
  */
+/* checkpatch-ignore: LINE_SPACING,SPACING, which misread g_auto declarations */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -133,7 +134,7 @@ static struct program *build_program(const struct options *options, LLVMModuleRe
 				     struct assembly_names names)
 {
 	char *path = g_strdup_printf("%s/runtime-%s.bc", options->runtime_dir, options->chip->name);
-	LLVMModuleRef runtime = parse_object(path, read_file(path));
+	LLVMModuleRef runtime = parse_object(path, read_file(path), options->chip);
 	struct program *program = program_new(module, headers_of(options));
 	g_autoptr(GPtrArray) globals = NULL;
 	g_autoptr(GPtrArray) used = NULL;
@@ -166,6 +167,7 @@ static bool defines(LLVMModuleRef module, struct assembly_names names, const cha
 /* The numbers of the command line, and with @has_startup the code that reads them. */
 static const char *startup_text(const struct options *options, bool has_startup)
 {
+	g_autofree char *path = g_build_filename(options->runtime_dir, "crt0.s", NULL);
 	GString *text = g_string_new(NULL);
 
 	for (unsigned int i = 0; i < options->link_symbols->len; i++) {
@@ -174,9 +176,9 @@ static const char *startup_text(const struct options *options, bool has_startup)
 		g_string_append_printf(text, "# 0 \"-D%s\"\n.globl %s; .set %s, %s\n", parts[0],
 				       parts[0], parts[0], parts[1] ?: "1");
 	}
+	/* By its bare name, so that an executable does not depend on where the compiler is. */
 	if (has_startup)
-		g_string_append_printf(text, ".include \"%s/crt0.s\"\n",
-				       g_strescape(options->runtime_dir, NULL));
+		g_string_append_printf(text, "# 1 \"crt0.s\"\n%s", text_of(read_file(path)));
 	return text->str;
 }
 
@@ -228,12 +230,20 @@ static u32 largest_stack(const struct dpu_assembly *as, const struct dpu_chip *c
 	return largest;
 }
 
+static bool overflows_iram(const struct dpu_assembly *as)
+{
+	return strstr(dpu_assembly_error(as) ?: "", "but the IRAM of");
+}
+
 void write_executable(const struct options *options, LLVMModuleRef module, const char *path)
 {
 	struct assembly_names names = ir_assembly_names(module);
 	bool has_startup = !options->omits_startup && !defines(module, names, ENTRY);
+	/* Not LLVMCloneModule(), which loses the addresses of labels. */
+	g_autoptr(GBytes) original = object_of(module);
 	struct program *program;
 	struct dpu_assembly *as;
+	LLVMValueRef entry;
 	const void *elf;
 	size_t size;
 
@@ -242,15 +252,24 @@ void write_executable(const struct options *options, LLVMModuleRef module, const
 		fail("the program has no main()");
 	program = build_program(options, module, names);
 	as = assemble(options, program, has_startup, path);
+	if (overflows_iram(as)) {
+		module = parse_object(path, original, options->chip);
+		ir_prefer_small(module);
+		program = build_program(options, module, names);
+		as = assemble(options, program, has_startup, path);
+		if (!dpu_assembly_error(as) && !options->is_quiet)
+			warn_at((struct location){ .file = path },
+				"the program did not fit in IRAM, so it was optimised as with -Oz");
+	}
 	if (!options->is_quiet)
 		fputs(dpu_assembly_warnings(as), stderr);
 	if (dpu_assembly_error(as)) {
 		fputs(dpu_assembly_error(as), stderr);
 		exit(EXIT_FAILURE);
 	}
-	if (has_startup && !options->is_quiet && LLVMGetNamedFunction(module, "main"))
-		check_stack(symbol_of(program, LLVMGetNamedFunction(module, "main")),
-			    largest_stack(as, options->chip));
+	entry = LLVMGetNamedFunction(program->module, "main");
+	if (has_startup && entry && !options->is_quiet)
+		check_stack(symbol_of(program, entry), largest_stack(as, options->chip));
 	elf = dpu_assembly_elf(as, &size);
 	write_file(path, elf, size);
 }

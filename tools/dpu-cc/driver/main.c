@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* dpu-clang and dpu-upmem-dpurte-clang: the C compiler for DPUs. */
+/* checkpatch-ignore: SPACING, which misreads g_auto declarations */
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -78,7 +79,7 @@ static const char *find_library(const struct options *options, const char *name)
 static LLVMModuleRef join_inputs(const struct options *options, const char *output)
 {
 	g_autoptr(GPtrArray) members = g_ptr_array_new();
-	LLVMModuleRef module = module_new(output);
+	LLVMModuleRef module = module_new(output, options->chip);
 
 	for (unsigned int i = 0; i < options->inputs->len; i++) {
 		struct input input = input_at(options, i);
@@ -95,9 +96,9 @@ static LLVMModuleRef join_inputs(const struct options *options, const char *outp
 			continue;
 		bytes = read_file(path);
 		if (is_archive(bytes))
-			read_archive(path, bytes, members);
+			read_archive(path, bytes, options->chip, members);
 		else
-			join_modules(module, parse_object(path, bytes), path);
+			join_modules(module, parse_object(path, bytes, options->chip), path);
 	}
 	join_needed_members(module, members);
 	return module;

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* Files. An object file is LLVM's bitcode: code is generated only once the program is whole. */
+/* checkpatch-ignore: SPACING, which misreads g_auto declarations */
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
+#include <llvm-c/IRReader.h>
 #include <llvm-c/Linker.h>
 #include <stdlib.h>
 
 #include "tools/dpu-cc/driver/driver.h"
 #include "tools/lib/output.h"
 
-/* What clang writes for its RenderScript target. */
-#define TRIPLE "armv7---"
+/* A target that LLVM does not know, so that it keeps out of our assembly. The chip follows. */
+#define TRIPLE "dpu-upmem-dpurte-"
 
 GBytes *read_file(const char *path)
 {
@@ -20,6 +22,11 @@ GBytes *read_file(const char *path)
 	if (!g_file_get_contents(strcmp(path, "-") ? path : "/dev/stdin", &data, &size, &error))
 		fail("%s", error->message);
 	return g_bytes_new_take(data, size);
+}
+
+char *text_of(GBytes *bytes)
+{
+	return g_strndup(g_bytes_get_data(bytes, NULL) ?: "", g_bytes_get_size(bytes));
 }
 
 void write_file(const char *path, const void *data, size_t size)
@@ -45,20 +52,39 @@ static void blame(const char *path)
 	LLVMContextSetDiagnosticHandler(LLVMGetGlobalContext(), report, (void *)path);
 }
 
-LLVMModuleRef module_new(const char *name)
+static LLVMModuleRef for_chip(LLVMModuleRef module, const struct dpu_chip *chip)
 {
-	LLVMModuleRef module = LLVMModuleCreateWithName(name);
+	g_autofree char *triple = g_strconcat(TRIPLE, chip->name, NULL);
 
-	LLVMSetTarget(module, TRIPLE);
+	LLVMSetTarget(module, triple);
 	return module;
 }
 
-LLVMModuleRef parse_object(const char *path, GBytes *bytes)
+LLVMModuleRef module_new(const char *name, const struct dpu_chip *chip)
+{
+	return for_chip(LLVMModuleCreateWithName(name), chip);
+}
+
+LLVMModuleRef parse_clang_output(const char *path, GBytes *text, const struct dpu_chip *chip)
+{
+	LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(
+		g_bytes_get_data(text, NULL), g_bytes_get_size(text), path);
+	LLVMModuleRef module;
+	char *message;
+
+	blame(path);
+	if (LLVMParseIRInContext(LLVMGetGlobalContext(), buffer, &module, &message))
+		fail("cannot read clang's output: %s", message);
+	return for_chip(module, chip);
+}
+
+LLVMModuleRef parse_object(const char *path, GBytes *bytes, const struct dpu_chip *chip)
 {
 	size_t size;
 	const char *data = g_bytes_get_data(bytes, &size);
 	struct location where = { .file = path };
 	LLVMModuleRef module;
+	const char *target;
 
 	if (size < 4 || memcmp(data, "BC\xc0\xde", 4))
 		fail_at(where, "not an object file of this compiler: compile its source again");
@@ -66,17 +92,29 @@ LLVMModuleRef parse_object(const char *path, GBytes *bytes)
 	if (LLVMParseBitcode2(LLVMCreateMemoryBufferWithMemoryRange(data, size, path, false),
 			      &module))
 		fail_at(where, "the object file is damaged");
-	if (strcmp(LLVMGetTarget(module), TRIPLE))
-		fail_at(where, "compiled for %s, not for a DPU", LLVMGetTarget(module));
+	target = LLVMGetTarget(module);
+	if (!g_str_has_prefix(target, TRIPLE))
+		fail_at(where, "compiled for %s, not for a DPU", target);
+	if (strcmp(target + strlen(TRIPLE), chip->name))
+		fail_at(where, "compiled with -mcpu=%s, but linked with -mcpu=%s",
+			target + strlen(TRIPLE), chip->name);
 	return module;
+}
+
+GBytes *object_of(LLVMModuleRef module)
+{
+	LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(module);
+	GBytes *bytes = g_bytes_new(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
+
+	LLVMDisposeMemoryBuffer(buffer);
+	return bytes;
 }
 
 void write_object(const char *path, LLVMModuleRef module)
 {
-	LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(module);
+	g_autoptr(GBytes) bytes = object_of(module);
 
-	write_file(path, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
-	LLVMDisposeMemoryBuffer(buffer);
+	write_file(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
 static bool is_strong_definition(LLVMValueRef global)

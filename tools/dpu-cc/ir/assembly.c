@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The assembly in a module, and the names through which it may meet the C. */
+/* checkpatch-ignore: LINE_SPACING,SPACING, which misread g_auto declarations */
 #include "tools/dpu-cc/ir/ir.h"
 
 #define METADATA_NAME "dpu.assembly"
@@ -60,10 +61,8 @@ static void add_names(struct assembly_names names, const char *text)
 
 static void add_inline_names(struct assembly_names names, LLVMValueRef function)
 {
-	for_each_block(block, function)
-	{
-		for_each_instruction(call, block)
-		{
+	for_each_block(block, function) {
+		for_each_instruction(call, block) {
 			char *text, *constraints;
 
 			if ((ir_opcode(call) != LLVMCall && ir_opcode(call) != LLVMCallBr) ||
@@ -85,6 +84,7 @@ struct assembly_names ir_assembly_names(LLVMModuleRef module)
 	for (unsigned int i = 0; i < sources->len; i++)
 		add_names(names, g_array_index(sources, struct assembly_source, i).text);
 	add_names(names, LLVMGetModuleInlineAsm(module, &length));
-	for_each_function(function, module) add_inline_names(names, function);
+	for_each_function(function, module)
+		add_inline_names(names, function);
 	return names;
 }

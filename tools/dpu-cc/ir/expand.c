@@ -268,8 +268,7 @@ void ir_expand_intrinsics(LLVMValueRef function)
 {
 	LLVMBuilderRef builder = LLVMCreateBuilder();
 
-	for_each_block(block, function)
-	{
+	for_each_block(block, function) {
 		for (LLVMValueRef at = LLVMGetFirstInstruction(block), next; at; at = next) {
 			next = LLVMGetNextInstruction(at);
 			if (LLVMIsAIntrinsicInst(at))

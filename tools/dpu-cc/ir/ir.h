@@ -103,8 +103,13 @@ struct assembly_names ir_assembly_names(LLVMModuleRef module);
 
 /* optimize.c */
 void ir_optimize(LLVMModuleRef module);
+/* Marks every function that may be optimised as -Oz would have. */
+void ir_prefer_small(LLVMModuleRef module);
 /* The last changes before code is generated. */
 void ir_prepare(LLVMModuleRef module);
+
+/* order.c: reorders operations so that fewer values wait in registers */
+void ir_shorten_lives(LLVMValueRef function);
 
 /* expand.c: rewrites, as plain operations, the intrinsics for which there is no instruction */
 void ir_expand_intrinsics(LLVMValueRef function);

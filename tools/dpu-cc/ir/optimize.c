@@ -3,6 +3,7 @@
  * Runs LLVM's passes. clang has run none: it has only marked each function with the level of its
  * file, as optnone, optsize or minsize, and the passes obey those marks.
  */
+/* checkpatch-ignore: SPACING, which misreads g_auto declarations */
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #include "tools/dpu-cc/ir/ir.h"
@@ -17,14 +18,20 @@ static void run_passes(LLVMModuleRef module, const char *passes)
 	LLVMDisposePassBuilderOptions(options);
 }
 
+static void mark(LLVMValueRef function, const char *attribute)
+{
+	LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+				LLVMCreateEnumAttribute(LLVMGetGlobalContext(),
+							ir_attribute_kind(attribute), 0));
+}
+
 /* Even at -O0, variables go into registers: neither IRAM nor a stack has room to spare. */
 static void promote_variables(LLVMModuleRef module)
 {
 	g_autoptr(GPtrArray) unoptimized = g_ptr_array_new();
 	unsigned int optnone = ir_attribute_kind("optnone");
 
-	for_each_function(function, module)
-	{
+	for_each_function(function, module) {
 		if (ir_attribute(function, LLVMAttributeFunctionIndex, "optnone"))
 			g_ptr_array_add(unoptimized, function);
 		LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, optnone);
@@ -32,9 +39,17 @@ static void promote_variables(LLVMModuleRef module)
 	if (unoptimized->len)
 		run_passes(module, "always-inline,function(lower-expect,sroa,instsimplify)");
 	for (unsigned int i = 0; i < unoptimized->len; i++)
-		LLVMAddAttributeAtIndex(unoptimized->pdata[i], LLVMAttributeFunctionIndex,
-					LLVMCreateEnumAttribute(LLVMGetGlobalContext(), optnone,
-								0));
+		mark(unoptimized->pdata[i], "optnone");
+}
+
+void ir_prefer_small(LLVMModuleRef module)
+{
+	for_each_function(function, module) {
+		if (ir_attribute(function, LLVMAttributeFunctionIndex, "optnone"))
+			continue;
+		mark(function, "optsize");
+		mark(function, "minsize");
+	}
 }
 
 void ir_optimize(LLVMModuleRef module)

@@ -248,7 +248,8 @@ GPtrArray *ir_globals(LLVMModuleRef module)
 {
 	GPtrArray *globals = g_ptr_array_new();
 
-	for_each_function(function, module) g_ptr_array_add(globals, function);
+	for_each_function(function, module)
+		g_ptr_array_add(globals, function);
 	for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
 		g_ptr_array_add(globals, at);
 	for (LLVMValueRef at = LLVMGetFirstGlobalAlias(module); at; at = LLVMGetNextGlobalAlias(at))

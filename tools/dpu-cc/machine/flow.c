@@ -4,7 +4,7 @@
 
 #define UNVISITED (-1)
 #define ROUNDS_OF_A_LOOP 8.0
-#define LEAST_FREQUENCY 1e-6
+#define LEAST_FREQUENCY 0.000001
 
 /* Pushes blocks onto the function's list as they are finished, which gives reverse postorder. */
 static void visit(struct function *f, struct block *block)

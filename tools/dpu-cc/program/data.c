@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Variables and their initial values. */
+/* checkpatch-ignore: SPACING, which misreads g_auto declarations */
 #include <inttypes.h>
 
 #include "tools/dpu-cc/program/symbol.h"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Generates the functions and variables that a program needs, and no others. */
+/* checkpatch-ignore: SPACING, which misreads g_auto declarations */
 #include "tools/dpu-cc/select/select.h"
 
 static void generate_function(struct program *program, struct symbol *symbol);

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Nothing checks a stack while a DPU runs, so this adds up the frames along each chain of calls. */
+/* checkpatch-ignore: LINE_SPACING,SPACING, which misread g_auto declarations */
 #include "tools/dpu-cc/program/symbol.h"
 
-/* The deepest chain from one function on. Recursion counts once, and calls by pointer not at all. */
+/* The deepest chain from one function on. Recursion counts once; calls by pointer do not. */
 struct chain {
 	const struct symbol *function;
 	const struct chain *rest;
@@ -15,7 +16,7 @@ static const struct chain *deepest_chain(GHashTable *known, const struct symbol 
 
 	if (g_hash_table_contains(known, function))
 		return g_hash_table_lookup(known, function);
-	g_hash_table_insert(known, (void *)function, NULL);
+	g_hash_table_insert(known, (gpointer)function, NULL);
 	chain = g_new0(struct chain, 1);
 	for (unsigned int i = 0; i < function->callees->len; i++) {
 		const struct chain *rest = deepest_chain(known, function->callees->pdata[i]);
@@ -27,7 +28,7 @@ static const struct chain *deepest_chain(GHashTable *known, const struct symbol 
 	}
 	chain->function = function;
 	chain->size += function->frame_size;
-	g_hash_table_insert(known, (void *)function, chain);
+	g_hash_table_insert(known, (gpointer)function, chain);
 	return chain;
 }
 

@@ -133,7 +133,7 @@ void print_source_line(struct program *program, struct location location)
 		return;
 	if (!number) {
 		number = g_hash_table_size(program->files) + 1;
-		g_hash_table_insert(program->files, (char *)location.file,
+		g_hash_table_insert(program->files, (gpointer)location.file,
 				    GUINT_TO_POINTER(number));
 		g_string_append_printf(program->text, "\t.file %u", number);
 		print_path(program->text, location.file);

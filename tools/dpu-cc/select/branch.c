@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The ways out of a block. */
+/* checkpatch-ignore: SPACING, which misreads g_auto declarations */
 #include "tools/dpu-cc/runtime/include/dpufault.h"
 #include "tools/dpu-cc/select/select.h"
 

@@ -7,6 +7,7 @@
  * clang's va_arg() walks upwards through memory. So the caller lays out the arguments that have no
  * name among its own variables, and passes their address after the last named one.
  */
+/* checkpatch-ignore: SPACING, which misreads g_auto declarations */
 #include "tools/dpu-cc/select/select.h"
 
 /* Where a word is passed: in @reg, or if that is NO_REG, at @offset from the caller's r22. */

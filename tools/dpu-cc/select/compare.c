@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Comparisons, as truth values, as jumps, and as choices between values. */
+/* checkpatch-ignore: REPEATED_WORD, for a parameter that has the name of its structure */
 #include "tools/dpu-cc/select/select.h"
 
 /* The signed bits of the number that a subtraction can take, when it jumps and when not. */

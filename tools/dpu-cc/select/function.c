@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Walks a function so that each value is made before it is used, and hands out its operations. */
+/* checkpatch-ignore: SPACING, which misreads g_auto declarations */
 #include "tools/dpu-cc/select/select.h"
 
 void unsupported(const struct selector *s, const char *what)
@@ -209,8 +210,7 @@ static void select_block(struct selector *s, LLVMBasicBlockRef source)
 {
 	s->source = source;
 	s->block = block_of(s, source);
-	for_each_instruction(instruction, source)
-	{
+	for_each_instruction(instruction, source) {
 		struct location location = ir_location(instruction, s->program->headers);
 
 		if (g_hash_table_contains(s->values, instruction) ||
@@ -237,6 +237,7 @@ struct function *select_function(struct program *program, struct symbol *symbol)
 	};
 
 	ir_expand_intrinsics(s.function);
+	ir_shorten_lives(s.function);
 	s.f->is_naked = ir_attribute(s.function, LLVMAttributeFunctionIndex, "naked");
 	if (needs_frame_pointer(s.function)) {
 		s.f->frame.base = REG_FRAME;

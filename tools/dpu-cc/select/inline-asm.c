@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* Gives the operands of inline assembly their registers. print.c puts them into its text. */
+/* checkpatch-ignore: SPACING, which misreads g_auto declarations */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "tools/dpu-cc/select/select.h"
+
+/* Where an output goes from the registers that start at @first: to @pointer, or to the result. */
+struct destination {
+	LLVMValueRef pointer;
+	unsigned int bits, first;
+};
 
 /**
  * struct binder - the state while one statement's constraints are read
@@ -15,7 +22,7 @@ struct binder {
 	struct selector *s;
 	LLVMValueRef call;
 	struct insn *insn;
-	GArray *results;
+	GArray *results, *destinations;
 	GPtrArray *fixed;
 	unsigned int nr_results, nr_arguments, nr_labels;
 };
@@ -55,10 +62,10 @@ static int choose_registers(struct binder *b, const char *code, unsigned int nr_
 	return low;
 }
 
-static struct asm_operand bind_output(struct binder *b, const char *code, bool is_early)
+static struct asm_operand bind_output(struct binder *b, const char *code, bool is_early,
+				      unsigned int bits)
 {
-	unsigned int nr_words =
-		words_for(g_array_index(b->results, struct leaf, b->nr_results++).bits);
+	unsigned int nr_words = words_for(bits);
 	struct asm_operand operand = { .kind = ASM_OUTPUT, .low = b->insn->nr_defs, .high = -1 };
 	int high;
 
@@ -135,6 +142,35 @@ static struct asm_operand bind_input(struct binder *b, const char *code, bool is
 	return operand;
 }
 
+/* The width of what the next argument points to, if that is a scalar; else 0. */
+static unsigned int pointee_bits(const struct binder *b)
+{
+	LLVMAttributeRef type = ir_attribute(b->call, b->nr_arguments + 1, "elementtype");
+
+	return type ? ir_bits(LLVMGetTypeAttributeValue(type)) : 0;
+}
+
+/* clang passes the address of an output that may be in memory, as with "=g", or in a register. */
+static struct asm_operand bind_stored_output(struct binder *b, const char *code, bool is_early)
+{
+	struct destination destination = { .bits = pointee_bits(b), .first = b->insn->nr_defs };
+
+	destination.pointer = LLVMGetOperand(b->call, b->nr_arguments++);
+	g_array_append_val(b->destinations, destination);
+	return bind_output(b, code, is_early, destination.bits);
+}
+
+static struct asm_operand bind_result(struct binder *b, const char *code, bool is_early)
+{
+	struct destination destination = {
+		.bits = g_array_index(b->results, struct leaf, b->nr_results++).bits,
+		.first = b->insn->nr_defs,
+	};
+
+	g_array_append_val(b->destinations, destination);
+	return bind_output(b, code, is_early, destination.bits);
+}
+
 static void bind(struct binder *b, const char *constraint)
 {
 	struct inline_asm *assembly = b->insn->assembly;
@@ -149,7 +185,9 @@ static void bind(struct binder *b, const char *constraint)
 	if (*code == '!')
 		operand = (struct asm_operand){ .kind = ASM_LABEL, .successor = ++b->nr_labels };
 	else if (*constraint == '=' && !is_memory)
-		operand = bind_output(b, code, strchr(constraint, '&'));
+		operand = bind_result(b, code, strchr(constraint, '&'));
+	else if (*constraint == '=' && strpbrk(code, "rX") && pointee_bits(b))
+		operand = bind_stored_output(b, code, strchr(constraint, '&'));
 	else
 		operand = bind_input(b, code, is_memory);
 	assembly->operands[assembly->nr_operands++] = operand;
@@ -158,8 +196,19 @@ static void bind(struct binder *b, const char *constraint)
 /* An output's register may be written twice or be a real one, so the value is a copy of it. */
 static void copy_results(struct binder *b, struct value result)
 {
-	for (unsigned int i = 0; i < result.nr_words; i++)
-		copy_to(b->s, result.words[i].reg, in_reg(b->insn->defs[i]));
+	const struct operand *next = result.words;
+
+	for (unsigned int i = 0; i < b->destinations->len; i++) {
+		struct destination to = g_array_index(b->destinations, struct destination, i);
+		struct value value = value_new(to.bits);
+
+		for (unsigned int j = 0; j < value.nr_words; j++) {
+			value.words[j] = to.pointer ? in_reg(vreg_new(b->s->f)) : *next++;
+			copy_to(b->s, value.words[j].reg, in_reg(b->insn->defs[to.first + j]));
+		}
+		if (to.pointer)
+			store_scalar(b->s, address_of(b->s, to.pointer, 1), value);
+	}
 	if (result.bits == 1)
 		copy_to(b->s, result.words[0].reg, extend_word(b->s, result.words[0], 1, false));
 }
@@ -182,8 +231,9 @@ static void add_successors(struct binder *b, struct value result)
 void select_inline_asm(struct selector *s, LLVMValueRef call)
 {
 	g_autoptr(GArray) results = ir_leaves(LLVMTypeOf(call));
+	g_autoptr(GArray) destinations = g_array_new(false, false, sizeof(struct destination));
 	g_autoptr(GPtrArray) fixed = g_ptr_array_new();
-	struct binder b = { s, call, insn_new(OP_ASM), results, fixed, 0, 0, 0 };
+	struct binder b = { s, call, insn_new(OP_ASM), results, destinations, fixed, 0, 0, 0 };
 	struct value result = value_for(LLVMTypeOf(call));
 	char *text, *list, **constraints;
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Sums, logic and shifts of integers of any width. */
+/* checkpatch-ignore: LINE_SPACING, which misreads g_auto declarations */
+/* checkpatch-ignore: REPEATED_WORD, for a parameter that has the name of its structure */
 #include "tools/dpu-cc/select/select.h"
 
 struct value resize(struct selector *s, struct value value, unsigned int bits, bool is_signed)

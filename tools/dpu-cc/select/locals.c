@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Variables on the stack. Those that never live at the same time share their bytes. */
+/* checkpatch-ignore: SPACING, which misreads g_auto declarations */
 #include "common/geometry.h"
 #include "tools/dpu-cc/select/select.h"
 
@@ -25,10 +26,11 @@ static bool is_fixed(LLVMValueRef alloca)
 
 bool needs_frame_pointer(LLVMValueRef function)
 {
-	for_each_block(block, function) for_each_instruction(
-		instruction,
-		block) if ((LLVMIsAAllocaInst(instruction) && !is_fixed(instruction)) ||
-			   ir_is_intrinsic(instruction, "stackrestore")) return true;
+	for_each_block(block, function)
+		for_each_instruction(instruction, block)
+			if ((LLVMIsAAllocaInst(instruction) && !is_fixed(instruction)) ||
+			    ir_is_intrinsic(instruction, "stackrestore"))
+				return true;
 	return false;
 }
 
@@ -80,10 +82,8 @@ static void find_lives(LLVMValueRef function, GArray *locals)
 {
 	g_autoptr(GPtrArray) starts = g_ptr_array_new();
 
-	for_each_block(block, function)
-	{
-		for_each_instruction(marker, block)
-		{
+	for_each_block(block, function) {
+		for_each_instruction(marker, block) {
 			if (!ir_is_intrinsic(marker, "lifetime.start"))
 				continue;
 			/* It could be that of any variable. */
@@ -154,11 +154,9 @@ void select_locals(struct selector *s)
 {
 	g_autoptr(GArray) locals = g_array_new(false, false, sizeof(struct local));
 
-	for_each_instruction(instruction,
-			     LLVMGetEntryBasicBlock(
-				     s->function)) if (LLVMIsAAllocaInst(instruction) &&
-						       is_fixed(instruction))
-		add_local(s, locals, instruction);
+	for_each_instruction(instruction, LLVMGetEntryBasicBlock(s->function))
+		if (LLVMIsAAllocaInst(instruction) && is_fixed(instruction))
+			add_local(s, locals, instruction);
 	g_array_sort(locals, by_falling_size);
 	find_lives(s->function, locals);
 	for (unsigned int i = 0; i < locals->len; i++) {

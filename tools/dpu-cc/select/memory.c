@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Addresses, loads and stores. An access is split into pieces that are aligned to their size. */
+/* checkpatch-ignore: LINE_SPACING,SPACING, which misread g_auto declarations */
+/* checkpatch-ignore: REPEATED_WORD, for a parameter that has the name of its structure */
 #include "common/geometry.h"
 #include "tools/dpu-cc/select/select.h"
 

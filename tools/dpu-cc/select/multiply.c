@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The DPU multiplies only bytes, and does not divide. What is not short here is a call. */
+/* checkpatch-ignore: LINE_SPACING, which misreads g_auto declarations */
 #include "tools/dpu-cc/select/select.h"
 
 /* The most instructions that stand in for a call, by whether the code is to be small. */
@@ -98,10 +99,8 @@ struct operand multiply_words(struct selector *s, struct operand a, struct opera
 	if (is_number(b) && nr_digits(digits) <= MIN(cost, MAX_INLINE(s) - 1) + 1)
 		return sum_of_shifts(s, word_value(a), digits).words[0];
 	/* The high word of a number that was extended with its sign is 0 or -1. */
-	if (known_bits(s, b, true) == 1)
+	if (known_bits(s, a, true) == 1 || known_bits(s, b, true) == 1)
 		return compute(s, DPU_OP_SUB, number(0), compute(s, DPU_OP_AND, a, b));
-	if (known_bits(s, a, true) == 1)
-		return multiply_words(s, b, a, bits);
 	if (cost <= MAX_INLINE(s))
 		return multiply_short(s, x, y, bits);
 	return call_runtime(s, "__mulsi3", WORD_BITS,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Floating point, as calls to the runtime. The functions have the names that libgcc gives them. */
+/* checkpatch-ignore: LINE_SPACING, which misreads g_auto declarations */
 #include "tools/dpu-cc/select/select.h"
 
 /* The letter for a float or an int, and for a double or a long. */

@@ -8,6 +8,7 @@
  * Each operation is selected on its own, in full. It may look at the instructions that made its
  * sources and do their work too, which leaves those for remove_dead_code().
  */
+/* checkpatch-ignore: REPEATED_WORD, for a parameter that has the name of its structure */
 #ifndef DPU_CC_SELECT_H
 #define DPU_CC_SELECT_H
 
