@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+SCRIPT_TESTS += $(wildcard selftests/compiler/*.bats)
