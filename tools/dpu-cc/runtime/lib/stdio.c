@@ -3,6 +3,8 @@
  * The log. A record holds the conversions of one call, a NUL, their arguments with no padding, and
  * zeros up to a whole word. Plain text travels as a %s. So a format is read twice, and each reading
  * keeps the bytes of its own part.
+ *
+ * checkpatch-ignore: AVOID_EXTERNS, for the state that crt0.s defines.
  */
 #include <mram.h>
 #include <mutex.h>

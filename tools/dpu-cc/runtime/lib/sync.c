@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Barriers, semaphores, handshakes and virtual mutexes. */
+/* checkpatch-ignore: USE_NEGATIVE_ERRNO, since handshake_wait_for() returns a positive one */
 #include <barrier.h>
 #include <dpuruntime.h>
 #include <errno.h>
