@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The addresses that a load, a store or a DMA reaches. @registers is indexed by enum dpu_register. */
+/* The addresses that a load, a store or a DMA reaches. enum dpu_register indexes @registers. */
 #ifndef DPU_ISA_ACCESS_H
 #define DPU_ISA_ACCESS_H
 
