@@ -126,6 +126,26 @@ LIBRARY_TEST(the_kernel_copies_with_the_threads_that_the_profile_asks_for)
 	}
 }
 
+LIBRARY_TEST(a_fault_outlives_its_owner_for_a_post_mortem)
+{
+	struct dpu_set_t set = take_loaded(DPU_NR_DPUS, RANK0);
+	bool done, fault;
+
+	write_variable(nth_dpu(set, 1), "crash", 1);
+	assert_error(dpu_launch(set, DPU_SYNCHRONOUS), DPU_ERR_DPU_FAULT);
+	give_back(set);
+	assert_int_equal(read_number(SYSFS "post_mortem"), 1);
+
+	set = take_ranks(1, RANK0 ",disableResetOnAlloc=true");
+	for (u32 i = 0; i < 2; i++) {
+		assert_ok(dpu_status(nth_dpu(set, i), &done, &fault));
+		assert_int_equal(fault, i == 1);
+	}
+	give_back(set);
+	assert_ok(dpu_status(take_ranks(1, RANK0), &done, &fault));
+	assert_false(fault);
+}
+
 LIBRARY_TEST(a_bad_pointer_in_safe_mode_is_an_error)
 {
 	struct dpu_set_t set = take_dpus(1, "regionMode=safe");
