@@ -24,6 +24,12 @@ write_sources() {
 	returns 42 listed
 }
 
+@test "assembly may end its lines with CR" {
+	printf '// a comment\r.globl main\rmain: move r0, 42\rjump r23\r' >a.s
+	dpu-clang -target dpu-upmem-dpurte a.s
+	returns 42
+}
+
 @test "assembly from -S calls the runtime" {
 	echo 'volatile float x = 6.5; int main(void) { return x * x; }' >a.c
 	dpu-clang -O2 -S a.c

@@ -86,6 +86,9 @@ refuses_line() {
 	refuses 'host.o: error: not an object file of this compiler*' host.o
 	refuses 'cut.o: error: *' cut.o
 	refuses '*cut.a: *cut short' cut.a
+	printf '.globl main\nmain: nop\0\n' >nul.s
+	refuses 'nul.s: error: *NUL*' nul.s
+	refuses "*'x86_64': the only target*" -target x86_64 a.c
 	refuses '*libnone.a*' a.c -lnone
 	refuses '*only C and assembly*' a.cpp
 	refuses "*unknown chip 'v2'*" -mcpu=v2 a.c

@@ -163,6 +163,16 @@ static GBytes *compile_c(const struct options *options, struct input input, cons
 	return output_of(outcome);
 }
 
+static char *read_assembly(const char *path)
+{
+	g_autoptr(GBytes) bytes = read_file(path);
+	char *text = text_of(bytes);
+
+	if (strlen(text) != g_bytes_get_size(bytes))
+		fail_at((struct location){ .file = path }, "not a text file: it has a NUL byte");
+	return text;
+}
+
 LLVMModuleRef compile_source(const struct options *options, struct input input, const char *output)
 {
 	struct assembly_source source = { .path = input.path };
@@ -171,7 +181,7 @@ LLVMModuleRef compile_source(const struct options *options, struct input input, 
 	if (input.kind == INPUT_C || input.kind == INPUT_PREPROCESSED_C)
 		return parse_clang_output(input.path, compile_c(options, input, output),
 					  options->chip);
-	source.text = input.kind == INPUT_ASSEMBLY ? text_of(read_file(input.path)) :
+	source.text = input.kind == INPUT_ASSEMBLY ? read_assembly(input.path) :
 						     preprocess(options, input, output);
 	module = module_new(input.path, options->chip);
 	ir_add_assembly(module, source);

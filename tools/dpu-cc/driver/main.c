@@ -142,7 +142,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 	defer_to_other_compiler(argv);
 	output_end_on_closed_pipe();
 	parse_options(&options, argv + 1);
-	if (options.goal == GOAL_CLANG || (!options.inputs->len && options.is_verbose))
+	if (options.goal == GOAL_CLANG)
 		become_clang(&options);
 	if (!options.inputs->len)
 		fail("no input files; see --help");

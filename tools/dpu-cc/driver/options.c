@@ -6,6 +6,9 @@
 
 #include "tools/dpu-cc/driver/driver.h"
 
+static const char version[] = "dpu-clang " DPU_STACK_VERSION
+			      ", over clang version " LLVM_VERSION_STRING;
+
 static const char usage[] =
 	"Usage: dpu-clang [OPTION]... FILE...\n"
 	"Compile C (.c) and assembly (.S, .s), and link them with objects (.o) and archives (.a)\n"
@@ -115,6 +118,12 @@ static void parse_linker_options(struct options *options, const char *list)
 	}
 }
 
+static void check_target(const char *target)
+{
+	if (!g_str_has_prefix(target, "dpu"))
+		fail("cannot compile for '%s': the only target is dpu-upmem-dpurte", target);
+}
+
 static void stop_at(struct options *options, enum goal goal)
 {
 	options->goal = MIN(options->goal, goal);
@@ -126,7 +135,7 @@ static bool parse_flag(struct options *options, const char *flag)
 		fputs(usage, stdout);
 		exit(EXIT_SUCCESS);
 	} else if (!strcmp(flag, "--version")) {
-		puts("dpu-clang " DPU_STACK_VERSION ", over clang version " LLVM_VERSION_STRING);
+		puts(version);
 		exit(EXIT_SUCCESS);
 	} else if (ANY_OF(flag, "-c", "-S", "-r")) {
 		stop_at(options, flag[1] == 'c' ? GOAL_OBJECT :
@@ -138,15 +147,17 @@ static bool parse_flag(struct options *options, const char *flag)
 		options->is_verbose = true;
 	} else if (g_str_has_prefix(flag, "-mcpu=")) {
 		options->chip = parse_chip(strchr(flag, '=') + 1);
+	} else if (g_str_has_prefix(flag, "--target=")) {
+		check_target(strchr(flag, '=') + 1);
 	} else if (g_str_has_prefix(flag, "-Wl,")) {
 		parse_linker_options(options, strchr(flag, ',') + 1);
-	} else if (ANY_OF(flag, "-shared", "-pg")) {
+	} else if (ANY_OF(flag, "-shared", "-pg", "-emit-llvm", "-save-temps")) {
 		fail("%s is not supported for a DPU", flag);
 	} else {
 		/* These ask for what is done anyway. */
 		return g_regex_match_simple(
 			"^(-flto(=.*)?|-g(\\d|gdb\\d?|dwarf.*|line-tables-only)?|"
-			"-static|-rdynamic|-fstack-size-section|--target=dpu.*|-f(PIC|pic|PIE|pie))$",
+			"-static|-rdynamic|-fstack-size-section|-f(PIC|pic|PIE|pie))$",
 			flag, 0, 0);
 	}
 	return true;
@@ -181,6 +192,10 @@ static void parse_option(struct options *options, char ***at, const char **langu
 
 	if (parse_flag(options, option))
 		return;
+	if (!strcmp(option, "-target")) {
+		check_target(value_of(at, option));
+		return;
+	}
 	if (!strcmp(option, "-Xlinker")) {
 		parse_linker_options(options, value_of(at, option));
 		return;
@@ -272,4 +287,6 @@ void parse_options(struct options *options, char **arguments)
 		else
 			add_input(options, *at, kind_of(*at, language));
 	}
+	if (options->is_verbose && !options->inputs->len)
+		parse_flag(options, "--version");
 }

@@ -44,7 +44,7 @@ static void add_names(struct assembly_names names, const char *text)
 		char *name;
 
 		if (*text == '#' || g_str_has_prefix(text, "//")) {
-			text = strchrnul(text, '\n');
+			text += strcspn(text, "\r\n");
 		} else if (g_str_has_prefix(text, "/*")) {
 			text = strstr(text, "*/") ?: "";
 		} else if (length) {
