@@ -244,6 +244,27 @@ TEST(launch_switches_the_mux_once_then_boots)
 	rig_destroy(rig);
 }
 
+/* A write and a read of MRAM need only the mux. docs/protocol.md quotes these counts. */
+TEST(a_round_takes_43_commands_on_v1a_and_87_on_v1b)
+{
+	static const u64 stop[] = { 0x7ef321000000 };
+
+	for (u8 chip_id = 0x04; chip_id <= 0x44; chip_id += 0x40) {
+		struct rig *rig = rig_create_ready((struct dpu_model_config){ .chip_id = chip_id });
+		u64 running, faulted;
+
+		assert_ok(dpu_control_write_iram(&rig->link, DPU_ALL_DPUS, 0, stop, 1));
+		for (int round = 0; round < 2; round++) {
+			rig_forget_sent(rig);
+			assert_ok(dpu_control_launch(&rig->link, DPU_ALL_DPUS, 0, false));
+			assert_ok(dpu_control_poll(&rig->link, &running, &faulted));
+			assert_ok(dpu_control_set_mux(&rig->link, DPU_ALL_DPUS, 0));
+		}
+		assert_int_equal(rig->nr_sent, chip_id == 0x04 ? 43 : 87);
+		rig_destroy(rig);
+	}
+}
+
 TEST(a_mux_switch_takes_the_pair_along_and_nothing_else)
 {
 	struct rig *rig = rig_create_ready((struct dpu_model_config){});
