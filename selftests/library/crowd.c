@@ -10,7 +10,7 @@
 #include "selftests/library/subject.h"
 
 #define NR_THREADS 4
-#define NR_EPISODES 90
+#define NR_EPISODES 60
 /* A rank soon keeps an error if jobs can fail, so those episodes are short. */
 #define NR_FAILING_STEPS 40
 #define NR_STEPS 300

@@ -27,6 +27,8 @@ def steps(page: str) -> Iterator[tuple[str, str]]:
             yield f"printf %s {shlex.quote(text)} >{shlex.quote(block['name'])}", ""
         elif block["kind"] == "console" and text.startswith("$ "):
             yield from COMMAND.findall(text)
+        elif text.startswith("qemu-testbed/run "):
+            continue  # guest.bats runs it.
         elif any(tuple(shlex.split(line, comments=True)) not in RUN_ELSEWHERE
                  for line in text.splitlines()):
             sys.exit(f"no test covers this block:\n{text}")
