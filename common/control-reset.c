@@ -370,8 +370,8 @@ static int scrub_wram_and_mram(struct dpu_link *link)
 	u64 dpus = link->enabled;
 	int err = dpu_control_broadcast_wram(link, dpus, 0, &chip_of(link)->wram_size, 1);
 
-	err = err   ?:
-		      dpu_control_write_iram(link, dpus, 0, scrub_program,
+	if (!err)
+		err = dpu_control_write_iram(link, dpus, 0, scrub_program,
 					     ARRAY_SIZE(scrub_program));
 	err = err ?: dpu_control_launch(link, dpus, 0, false);
 	if (err)

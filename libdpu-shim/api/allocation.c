@@ -34,13 +34,22 @@ static dpu_error_t find_ranks(const struct dpu_request *request, struct dpu_allo
 	}
 }
 
-/* Our driver resets a rank when it is opened, with the rank's own clock. */
-static bool needs_reset(const struct dpu_rank_t *rank)
+static dpu_error_t reset_once(struct dpu_rank_t *rank)
 {
 	const struct dpu_clock *done = &rank->transport->reset_with;
+	struct dpu_link *link = &rank->transport->link;
+	dpu_error_t error;
 
-	return !rank->profile.disable_reset &&
-	       (done->fck_mhz != rank->clock.fck_mhz || done->divider != rank->clock.divider);
+	if (rank->profile.disable_reset)
+		return dpu_rank_attach(rank);
+	if (done->fck_mhz != rank->clock.fck_mhz || done->divider != rank->clock.divider)
+		return dpu_rank_reset(rank);
+
+	/* Our driver has reset it with this clock, which leaves every MRAM with the host. */
+	error = dpu_rank_attach(rank);
+	link->mux_known = dpu_link_dpus(link);
+	link->mux_dpu = 0;
+	return error;
 }
 
 static dpu_error_t start_rank(const struct dpu_task *task)
@@ -56,7 +65,7 @@ static dpu_error_t start_rank(const struct dpu_task *task)
 		 rank->clock.fck_mhz / rank->clock.divider,
 		 dpu_shim_mode_name(transport->usage.mode), transport->control_path,
 		 transport->data->name);
-	error = needs_reset(rank) ? dpu_rank_reset(rank) : dpu_rank_attach(rank);
+	error = reset_once(rank);
 	if (!error)
 		dpu_debug_reset(rank, rank->enabled);
 	return error;

@@ -106,8 +106,10 @@ static dpu_error_t take(struct dpu_device *device, const struct dpu_site *site, 
 	if (!site->vendor_abi) {
 		if (dpu_device_ioctl(device, DPU_RANK_GET_INFO, &device->info))
 			return dpu_explain_refusal(site, errno);
-		transport->reset_with = (struct dpu_clock){ site->rank.fck_mhz,
-							    site->rank.clock_divider };
+		/* The driver hands over a defective rank as it is. */
+		if (site->rank.state != DPU_SHIM_STATE_OFFLINE)
+			transport->reset_with = (struct dpu_clock){ site->rank.fck_mhz,
+								    site->rank.clock_divider };
 		return DPU_OK;
 	}
 

@@ -108,6 +108,20 @@ static void repeat_small_transfers(void)
 	stop_counting(set);
 }
 
+static void transfer_first(void)
+{
+	struct dpu_set_t set = take_loaded(DPU_NR_DPUS, NULL);
+
+	start_counting(usage_of(set).commands);
+	transfer_both_ways(set);
+	stop_counting(set);
+}
+
+TEST(an_allocation_leaves_no_mux_to_switch)
+{
+	assert_int_equal(measure(transfer_first).commands, 0);
+}
+
 TEST(a_repeated_small_transfer_needs_no_allocation_command_or_spare_system_call)
 {
 	struct cost found = measure(repeat_small_transfers);
