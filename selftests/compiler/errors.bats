@@ -99,6 +99,15 @@ refuses_line() {
 	refuses '*multiple of 8*' -DSTACK_SIZE_DEFAULT=100 a.c
 }
 
+@test "without clang, the command names its package" {
+	echo 'int main(void) {}' >a.c
+	# A copy of the command that looks for clang where there is none.
+	sed 's|/bin/clang\x00|/bin/nOnE_\x00|g' "$BUILD/bin/dpu-clang" >copy
+	chmod +x copy
+	run -1 ./copy a.c
+	[[ $output == *'install the package clang-1'[4-9] ]]
+}
+
 @test "neither a source nor an earlier output is lost" {
 	echo 'int main(void) {}' | tee a.c >copy
 	refuses "*'./a.c' is one of the inputs" -o ./a.c a.c
