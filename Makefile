@@ -15,7 +15,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-.PHONY: all run test test-kernels check lint bench clean
+.PHONY: all run test test-kernels test-debug-kernel check lint bench clean
 all:
 
 include scripts/rules.mk scripts/place.mk
@@ -36,6 +36,10 @@ test:
 test-kernels:
 	@scripts/install-packages build compiler testbed test
 	@$(MAKE) check-kernels
+
+test-debug-kernel: debug-kernel
+	@scripts/install-packages compiler test
+	@$(MAKE) check-debug-kernel
 
 lint:
 	@scripts/install-packages build compiler testbed test lint

@@ -6,7 +6,7 @@ QEMU := $(TESTBED)/qemu-system-x86_64
 DEVICE_OBJECTS := $(patsubst qemu-testbed/device/%.c,$(TESTBED)/%.o,$(wildcard qemu-testbed/device/*.c))
 DEVICE_HEADERS := $(wildcard qemu-testbed/device/*.h common/*.h model/*.h)
 
-.PHONY: testbed lint-device debug-kernel test-debug-kernel FORCE
+.PHONY: testbed lint-device debug-kernel FORCE
 testbed: $(QEMU)
 
 # Names the cached build. It changes only when another build is called for.
@@ -35,8 +35,3 @@ lint-builds: lint-device
 debug-kernel:
 	@scripts/install-packages build testbed debug-kernel
 	@qemu-testbed/kernel debug
-
-test-debug-kernel: debug-kernel
-	@scripts/install-packages test
-	selftests/kernel/run --kernel debug --device pci --iommu
-	selftests/kernel/run --kernel debug --device dimm

@@ -42,6 +42,7 @@ $(KSELFTEST_DIR)/programs.o: selftests/kernel/lib/programs.S \
 # device and chip occurs. With the others, each kernel meets both devices.
 KSELFTEST_BOOTS := $(addprefix $(KSELFTEST_DIR)/,5.10-dimm 6.1-pci 6.12-dimm 6.12-pci-virtio)
 OTHER_BOOTS := $(addprefix $(KSELFTEST_DIR)/,5.10-pci-intel 6.1-dimm newest-dimm newest-pci-intel)
+DEBUG_BOOTS := $(addprefix $(KSELFTEST_DIR)/,debug-dimm debug-pci-intel)
 GUEST_TESTS += $(KSELFTEST_BOOTS) $(wildcard selftests/kernel/*.bats)
 GUEST_TESTS_NEEDS += testbed kselftests $(KSELFTEST_BOOTS)
 
@@ -52,11 +53,16 @@ check-kernels: all testbed kselftests $(KSELFTEST_BOOTS) $(OTHER_BOOTS)
 	$(Q)DPU_QEMU_SUITE=trixie qemu-testbed/qemu-base >/dev/null
 	$(run_tests) selftests/testbed/newest.bats $(OTHER_BOOTS) $(KSELFTEST_BOOTS)
 
+.PHONY: check-debug-kernel
+check-debug-kernel: export TEST_TIMEOUT ?= 7200
+check-debug-kernel: all testbed kselftests $(DEBUG_BOOTS)
+	$(run_tests) $(DEBUG_BOOTS)
+
 intel_option := --iommu
 virtio_option := --virtio-iommu
 boot_options = --kernel $(word 1,$(1)) --device $(word 2,$(1)) $($(word 3,$(1))_option)
 
-$(KSELFTEST_BOOTS) $(OTHER_BOOTS):
+$(KSELFTEST_BOOTS) $(OTHER_BOOTS) $(DEBUG_BOOTS):
 	$(call step,GEN)
 	$(Q)printf '#!/bin/sh\nexec selftests/kernel/run %s\n' '$(call boot_options,$(subst -, ,$(@F)))' >$@
 	$(Q)chmod +x $@
