@@ -105,14 +105,15 @@ refused() {
 
 @test "--gdb stops in the module, and shows its variables" {
 	guest --gdb --ranks 1 --module-args max_blocks=4321 -- \
-		sh -c ': </dev/dpu_rank0 && echo opened' >out 2>err &
+		sh -c ': <>/dev/dpu_rank0 && echo opened' >out 2>err &
 	until script=$(grep -os '/.*/gdbinit' err); do
 		kill -0 $!
 		sleep 0.2
 	done
 	run -0 gdb -batch -nx -x "$script" -ex 'break dpu_rank_open' -ex continue \
 		-ex 'print dpu_params.max_blocks' -ex detach
-	wait $!
+	echo "$output"
+	wait $! || { cat err && false; }
 	[[ $output == *'Breakpoint 1'*'dpu_rank_open ('*'driver/rank/'*'= 4321'* ]]
 	[ "$(<out)" = opened ]
 }
