@@ -99,6 +99,7 @@ static struct dpu_rank *alloc_rank(struct dpu_region *region)
 static int prepare_nodes(struct dpu_rank *rank)
 {
 	struct inode *inode = dpu_try_alloc(alloc_anon_inode(inode_mount->mnt_sb));
+	int err;
 
 	if (IS_ERR_OR_NULL(inode))
 		return -ENOMEM;
@@ -106,9 +107,11 @@ static int prepare_nodes(struct dpu_rank *rank)
 	rank->inode = inode;
 	rank->node.dev.devt = first_devt + rank->id;
 	rank->dax.dev.devt = first_devt + DPU_MAX_RANKS + rank->id;
+	err = dpu_try(dev_set_name(&rank->node.dev, "dpu_rank%u", rank->id));
+	if (err)
+		return err;
 	/* The vendor's library looks for "dax*", and device-dax has the names "daxN.M". */
-	return dpu_try(dev_set_name(&rank->node.dev, "dpu_rank%u", rank->id)) ?:
-		       dpu_try(dev_set_name(&rank->dax.dev, "dax_dpu%u", rank->id));
+	return dpu_try(dev_set_name(&rank->dax.dev, "dax_dpu%u", rank->id));
 }
 
 /* Shuts users out, and lets go of the region. */

@@ -47,9 +47,11 @@ static int receive_chunk(struct dpu_region *region, u32 id, struct dpu_mcu_chunk
 	/* Counts polls, not time, so that a stalled CPU does not look like a silent DIMM. */
 	for (unsigned int poll = 0; poll < CHUNK_TIMEOUT_MS * USEC_PER_MSEC / POLL_US; poll++) {
 		u64 words[DPU_NR_CIS];
-		int err = dpu_region_checkpoint(region) ?:
-							  region->port.update(&region->port, words);
+		int err = dpu_region_checkpoint(region);
 
+		if (err)
+			return err;
+		err = region->port.update(&region->port, words);
 		if (err)
 			return err;
 		if (dpu_mcu_unpack(chunk, words) && !chunk->from_host && chunk->id == id &&

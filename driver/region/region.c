@@ -314,12 +314,15 @@ static int overhear_band(struct dpu_region *region, unsigned int ci)
 int dpu_region_temperature_band(struct dpu_region *region, unsigned int ci)
 {
 	struct dpu_command command = {};
+	int err;
 
 	if (region->started)
 		return overhear_band(region, ci);
 	command.words[ci] = DPU_CI_IDENTITY;
-	return dpu_exchange(&region->port, &region->link.colour, &command) ?:
-		       band_of(command.words[ci]);
+	err = dpu_exchange(&region->port, &region->link.colour, &command);
+	if (err)
+		return err;
+	return band_of(command.words[ci]);
 }
 
 int dpu_region_set_led(struct dpu_region *region, bool on)

@@ -33,10 +33,11 @@ static void refuse_to_overwrite(const struct options *options, const char *path)
 static void compile_alone(const struct options *options, struct input input)
 {
 	bool wants_object = options->goal == GOAL_OBJECT;
-	const char *path = options->output ?:
-				   with_suffix(input.path, wants_object ? ".o" : ".s", false);
+	const char *path = options->output;
 	LLVMModuleRef module;
 
+	if (!path)
+		path = with_suffix(input.path, wants_object ? ".o" : ".s", false);
 	if (input.kind >= (wants_object ? INPUT_BINARY : INPUT_ASSEMBLY))
 		fail("%s: %s takes only sources of C%s", input.path, wants_object ? "-c" : "-S",
 		     wants_object ? " and assembly" : "");
