@@ -176,9 +176,13 @@ static int fuzz_mapping(struct fuzzer *fuzzer)
 /* Pages change under the other threads' transfers, and a second file comes and goes. */
 static int fuzz_surroundings(struct fuzzer *fuzzer)
 {
+	int err;
+
 	madvise(fuzzer->arena + PAGE * below(fuzzer, ARENA_SIZE / PAGE), PAGE, MADV_DONTNEED);
-	return call(fuzzer->nodes[0], DPU_VENDOR_DEBUG_MODE, (void *)below(fuzzer, 3)) ?:
-		       try_open_rank(0);
+	err = call(fuzzer->nodes[0], DPU_VENDOR_DEBUG_MODE, (void *)below(fuzzer, 3));
+	if (err)
+		return err;
+	return try_open_rank(0);
 }
 
 static bool is_documented(int result)

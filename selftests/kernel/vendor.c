@@ -47,11 +47,14 @@ static int reset_from_sysfs(struct rank *rank)
 		.fck_mhz = read_number(RANK0 "fck_frequency"),
 		.divider = read_number(RANK0 "clock_division"),
 	};
+	int err;
 
 	rank->link.chip_id = read_number(RANK0 "dpu_chip_id");
 	rank->link.run = run_on_port;
-	return dpu_control_reset(&rank->link, &clock, rank->dpus) ?:
-		       call(rank->fd, SLICE_INFO, allocate(SLICES_SIZE));
+	err = dpu_control_reset(&rank->link, &clock, rank->dpus);
+	if (err)
+		return err;
+	return call(rank->fd, SLICE_INFO, allocate(SLICES_SIZE));
 }
 
 TEST_F(opened, a_program_runs_on_its_ioctls_alone)

@@ -247,9 +247,10 @@ LIBRARY_TEST(a_low_level_boot_of_a_running_dpu_is_refused)
 static dpu_error_t launch_and_count(struct dpu_set_t dpu)
 {
 	for (u32 round = 1, runs; round <= NR_ROUNDS; round++) {
-		dpu_error_t error = dpu_launch(dpu, round % 2) ?:
-					    dpu_copy_from(dpu, "runs", 0, &runs, 4);
+		dpu_error_t error = dpu_launch(dpu, round % 2);
 
+		if (!error)
+			error = dpu_copy_from(dpu, "runs", 0, &runs, 4);
 		if (error || runs != round)
 			return error ?: DPU_ERR_CORRUPTED_MEMORY;
 	}

@@ -239,8 +239,11 @@ static int set_spin_flag(struct rank *rank, u32 stop)
 
 int rank_start_spinning(struct rank *rank)
 {
-	return set_spin_flag(rank, false) ?:
-		       rank_launch(rank, BIT_ULL(__ffs64(rank->dpus)), &program_spin, 1);
+	int err = set_spin_flag(rank, false);
+
+	if (err)
+		return err;
+	return rank_launch(rank, BIT_ULL(__ffs64(rank->dpus)), &program_spin, 1);
 }
 
 int rank_stop_spinning(struct rank *rank)
