@@ -51,7 +51,8 @@ has() {
 	has '^status 2$'
 }
 
-@test "the counter sees the system call that a safe transfer must make" {
+@test "the counter sees the commands, and the system call that a safe transfer must make" {
 	has '^safe system_calls [1-3]$'
-	has '^safe start_commands [1-9]'
+	has '^safe allocation [1-9]'
+	has '^safe round [1-9]'
 }
