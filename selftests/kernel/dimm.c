@@ -272,7 +272,7 @@ TEST_F(idle, prefetchers_come_back_after_a_failed_open_and_after_an_unbind)
 TEST_F(idle, prefetchers_come_back_when_the_machine_goes_to_sleep)
 {
 	if (!promised("SLEEP"))
-		SKIP(return, "the guest's virtio console would not work again after a sleep");
+		SKIP(return, "this guest's virtio devices would not work after a sleep");
 	fake_cpus(INTEL);
 	ASSERT_EQ(0, rank_open(&self->rank, 0));
 	suspend_machine();

@@ -100,7 +100,7 @@ TEST_F(idle, going_to_sleep_stops_the_dpus)
 	const u64 clear_run_bit_0 = 0x3398200000e37c00;
 
 	if (!promised("SLEEP"))
-		SKIP(return, "the guest's virtio console would not work again after a sleep");
+		SKIP(return, "this guest's virtio devices would not work after a sleep");
 	ASSERT_EQ(0, rank_start(&self->rank, 0, PERF));
 	ASSERT_EQ(0, rank_start_spinning(&self->rank));
 	if (!trace_words(FOR_DPUS))
