@@ -4,7 +4,6 @@
 #define DPU_DRIVER_COMPAT_CLEANUP_H
 
 #include <linux/mutex.h>
-#include <linux/rcupdate.h>
 #include <linux/rwsem.h>
 
 /* The compiler calls @function with the variable's address, on every way out of its scope. */
@@ -24,32 +23,23 @@ static inline void dpu_exit_kvfree(void *variable)
 		kvfree(*(void **)variable);
 }
 
-#define guard(kind) void *__UNIQUE_ID(held) __maybe_unused DPU_AT_EXIT(dpu_exit_##kind) = dpu_enter_##kind
+#define guard(kind)             \
+	void *__UNIQUE_ID(held) \
+	__maybe_unused DPU_AT_EXIT(dpu_exit_##kind) = dpu_enter_##kind
 
-#define DPU_LOCK_KIND(kind, type, take, release)         \
-	static inline void *dpu_enter_##kind(type *lock) \
-	{                                                \
-		take(lock);                              \
-		return lock;                             \
-	}                                                \
-	static inline void dpu_exit_##kind(void **lock)  \
-	{                                                \
-		release(*lock);                          \
+#define DPU_LOCK_KIND(kind, type, take, release)                 \
+	static inline void *dpu_enter_##kind(typeof(type) *lock) \
+	{                                                        \
+		take(lock);                                      \
+		return lock;                                     \
+	}                                                        \
+	static inline void dpu_exit_##kind(void **lock)          \
+	{                                                        \
+		release(*lock);                                  \
 	}
 
 DPU_LOCK_KIND(mutex, struct mutex, mutex_lock, mutex_unlock)
 DPU_LOCK_KIND(rwsem_read, struct rw_semaphore, down_read, up_read)
 DPU_LOCK_KIND(rwsem_write, struct rw_semaphore, down_write, up_write)
-
-static inline void *dpu_enter_rcu(void)
-{
-	rcu_read_lock();
-	return NULL;
-}
-
-static inline void dpu_exit_rcu(void **unused)
-{
-	rcu_read_unlock();
-}
 
 #endif

@@ -15,6 +15,7 @@
 #ifndef DPU_HAVE_CLEANUP
 #include "driver/compat-cleanup.h"
 #elif !defined(DPU_HAVE_FREE_KVFREE)
+/* checkpatch-ignore: SUSPECT_CODE_INDENT, as it takes this argument for a statement. */
 DEFINE_FREE(kvfree, void *, if (!IS_ERR_OR_NULL(_T)) kvfree(_T))
 #endif
 

@@ -54,18 +54,11 @@ static bool holds(struct task_struct *process, const struct file *file,
 	return false;
 }
 
-pid_t dpu_claim_holder(const struct dpu_claim *claim)
+/* Needs the RCU read lock. The opener is the likeliest, so it is tried first. */
+static pid_t find_holder(const struct dpu_claim *claim, const struct mm_struct *mapper)
 {
-	const struct mm_struct *mapper = find_mapper(claim);
-	struct task_struct *process;
+	struct task_struct *process = pid_task(claim->opener, PIDTYPE_TGID);
 
-	lockdep_assert_held(&claim->rank->state_lock);
-	/* The file has no descriptor until open() returns. */
-	if (claim->rank->phase == DPU_PREPARING)
-		return pid_vnr(claim->opener);
-
-	guard(rcu)();
-	process = pid_task(claim->opener, PIDTYPE_TGID);
 	if (process && holds(process, claim->file, mapper))
 		return task_tgid_vnr(process);
 	for_each_process(process) {
@@ -73,4 +66,20 @@ pid_t dpu_claim_holder(const struct dpu_claim *claim)
 			return task_tgid_vnr(process);
 	}
 	return 0;
+}
+
+pid_t dpu_claim_holder(const struct dpu_claim *claim)
+{
+	const struct mm_struct *mapper = find_mapper(claim);
+	pid_t holder;
+
+	lockdep_assert_held(&claim->rank->state_lock);
+	/* The file has no descriptor until open() returns. */
+	if (claim->rank->phase == DPU_PREPARING)
+		return pid_vnr(claim->opener);
+
+	rcu_read_lock();
+	holder = find_holder(claim, mapper);
+	rcu_read_unlock();
+	return holder;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The one parser of the tools' sizes and integers. */
+/* checkpatch-ignore: FUNCTION_ARGUMENTS, as it takes parse_signed for a type. */
 #include "selftests/harness/test.h"
 #include "tools/lib/number.h"
 

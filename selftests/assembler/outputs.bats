@@ -13,6 +13,7 @@ setup() {
 }
 
 @test "an inherited file is appended to, under any of its names" {
+	# shellcheck disable=SC2094 # Naming the file twice is the point.
 	{
 		dpu-as -o /dev/stdout a.s
 		dpu-as -o /dev/fd/7 a.s 7>&1 >/dev/null

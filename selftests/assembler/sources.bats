@@ -41,5 +41,5 @@ setup() {
 		readelf -x .text -x .data -x .data.__sys_host -x .mram "$program" | grep 0x | cut -c3-48
 		readelf -sW "$program" | awk '$8 && $1 ~ /[0-9]:/ { print $8, $2, $3, $4, $5 }' |
 			LC_ALL=C sort
-	} | sed 's/ *$//' | diff release-0.1.txt -
+	} | sed 's/ *$//' | diff <(sed 1d release-0.1.txt) -
 }

@@ -108,9 +108,9 @@ static bool code_keeps_source_order(struct dpu_assembly *as, struct section *sec
 		if (piece->stretches.ran_into.file)
 			need_source_order(section, piece->stretches.ran_into);
 		if (start < 0 && piece->rank < first->rank)
-			as_warn_at(
-				as, as->lines[0], "the program starts here; %s",
-				"the vendor's linker would put .text first. Label the start " STARTUP_SYMBOL);
+			as_warn_at(as, as->lines[0],
+				   "the program starts here; the vendor's linker would put .text "
+				   "first. Label the start " STARTUP_SYMBOL);
 	}
 	return keeps_source_order(as, section);
 }

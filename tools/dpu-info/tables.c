@@ -123,7 +123,8 @@ static void print_totals(const json_t *facts)
 	if (counted)
 		printf(", with %lld working DPUs\n", nr_dpus);
 	else
-		puts("; the vendor's interface tells only a rank's owner which DPUs work (--check counts them)");
+		puts("; the vendor's interface tells only a rank's owner which DPUs work "
+		     "(--check counts them)");
 }
 
 static void print_rank_table(const json_t *facts)
