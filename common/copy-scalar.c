@@ -3,11 +3,15 @@
 #include "common/cache.h"
 #include "common/copy-engine.h"
 
-static void store_line(u8 *line, u64 words[DPU_NR_CIS], u64 keep)
+static inline void store_line(u8 *line, u64 words[DPU_NR_CIS], u64 keep)
 {
 	/* A load between the stores would push half a line out of its write-combining buffer. */
-	for (unsigned int i = 0; keep && i < DPU_NR_CIS; i++)
-		words[i] |= dpu_load_word(line + i * sizeof(*words)) & keep;
+	if (keep) {
+#pragma GCC unroll 8
+		for (unsigned int i = 0; i < DPU_NR_CIS; i++)
+			words[i] |= dpu_load_word(line + i * sizeof(*words)) & keep;
+	}
+#pragma GCC unroll 8
 	for (unsigned int i = 0; i < DPU_NR_CIS; i++)
 		dpu_stream_word(line + i * sizeof(*words), words[i]);
 }
@@ -16,6 +20,7 @@ static void write_line(const struct dpu_strip *strip, u32 offset)
 {
 	u64 words[DPU_NR_CIS];
 
+#pragma GCC unroll 8
 	for (unsigned int lane = 0; lane < DPU_NR_CIS; lane++)
 		words[lane] = dpu_host_word(strip->host[lane], offset);
 	dpu_transpose_words(words);
@@ -27,9 +32,11 @@ static void read_line(const struct dpu_strip *strip, u32 offset)
 	const u8 *line = strip->lines + DPU_SPAN(offset);
 	u64 words[DPU_NR_CIS];
 
+#pragma GCC unroll 8
 	for (unsigned int i = 0; i < DPU_NR_CIS; i++)
 		words[i] = dpu_load_word(line + i * sizeof(*words));
 	dpu_transpose_words(words);
+#pragma GCC unroll 8
 	for (unsigned int lane = 0; lane < DPU_NR_CIS; lane++)
 		if (strip->host[lane])
 			memcpy(strip->host[lane] + offset, &words[lane], sizeof(*words));

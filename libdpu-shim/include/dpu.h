@@ -117,7 +117,7 @@ struct dpu_set_dpu_iterator_t {
 };
 
 struct dpu_set_dpu_iterator_t dpu_set_dpu_iterator_from(struct dpu_set_t *set);
-void dpu_set_dpu_iterator_next(struct dpu_set_dpu_iterator_t *it);
+_DPU_PER_DPU void dpu_set_dpu_iterator_next(struct dpu_set_dpu_iterator_t *it);
 
 /* Programs */
 
@@ -237,7 +237,7 @@ dpu_error_t dpu_copy_from_symbol(struct dpu_set_t dpu, struct dpu_symbol_t symbo
  * A buffer for each DPU. Prepare gives @buffer to the DPUs of its set, replacing any they had, and
  * NULL takes it away. A push moves the data of those that have one, then forgets the buffers.
  */
-dpu_error_t dpu_prepare_xfer(struct dpu_set_t set, void *buffer);
+_DPU_PER_DPU dpu_error_t dpu_prepare_xfer(struct dpu_set_t set, void *buffer);
 dpu_error_t dpu_push_xfer(struct dpu_set_t set, dpu_xfer_t direction, const char *name,
 			  uint32_t offset, size_t length, dpu_xfer_flags_t flags);
 dpu_error_t dpu_push_xfer_symbol(struct dpu_set_t set, dpu_xfer_t direction,

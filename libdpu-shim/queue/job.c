@@ -70,23 +70,32 @@ dpu_error_t dpu_prepare_xfer(struct dpu_set_t set, void *buffer)
 	return DPU_OK;
 }
 
-static void take_buffers(struct dpu_task *task, struct dpu_job *job)
+static void take_given_buffers(struct dpu_task *task, struct dpu_job *job)
 {
-	bool held = is_held(task->rank), keeps = job->flags & DPU_JOB_KEEP_BUFFERS;
-	struct dpu_t *dpus = task->rank->dpus;
-	void *const *given = job->buffers;
 	unsigned int dpu;
 
 	dpu_for_each_bit(dpu, task->dpus) {
-		void *buffer = given ? *given++ : dpus[dpu].prepared[held];
+		task->buffers[dpu] = *job->buffers++;
+		if (!task->buffers[dpu])
+			task->dpus &= ~BIT_ULL(dpu);
+	}
+}
+
+static void take_prepared_buffers(struct dpu_task *task, bool keep)
+{
+	bool held = is_held(task->rank);
+	struct dpu_t *dpus = task->rank->dpus;
+	unsigned int dpu;
+
+	dpu_for_each_bit(dpu, task->dpus) {
+		void *buffer = dpus[dpu].prepared[held];
 
 		task->buffers[dpu] = buffer;
+		if (!keep)
+			dpus[dpu].prepared[held] = NULL;
 		if (!buffer)
 			task->dpus &= ~BIT_ULL(dpu);
-		else if (!given && !keeps)
-			dpus[dpu].prepared[held] = NULL;
 	}
-	job->buffers = given;
 }
 
 /* Whether a task could start with no wait for a run, or for the rank's lock. */
@@ -151,8 +160,10 @@ static struct dpu_call *make_call(struct dpu_set_t set, const struct dpu_job *jo
 		entry->task.dpus = dpu_set_dpus(set, i);
 		entry->task.args = args;
 		entry->task.extra = extra;
-		if (job->flags & DPU_JOB_BUFFERS)
-			take_buffers(&entry->task, &call->job);
+		if (job->flags & DPU_JOB_BUFFERS && job->buffers)
+			take_given_buffers(&entry->task, &call->job);
+		else if (job->flags & DPU_JOB_BUFFERS)
+			take_prepared_buffers(&entry->task, job->flags & DPU_JOB_KEEP_BUFFERS);
 	}
 	return call;
 }

@@ -33,10 +33,3 @@ double read_clock(clockid_t clock)
 	clock_gettime(clock, &now);
 	return now.tv_sec + now.tv_nsec / 1e9;
 }
-
-/* The library has already logged the cause. */
-void require(dpu_error_t error, const char *doing)
-{
-	if (error != DPU_OK)
-		errx(EXIT_FAILURE, "cannot %s: %s", doing, dpu_error_to_string(error));
-}

@@ -23,7 +23,11 @@ u8 *map_pages(size_t size);
 /* In seconds. */
 double read_clock(clockid_t clock);
 
-/* Ends the run if a call into the library has failed. */
-void require(dpu_error_t error, const char *doing);
+/* Ends the run if a call has failed; the library has logged why. Inline, as DPU_ASSERT() is. */
+static inline void require(dpu_error_t error, const char *doing)
+{
+	if (error != DPU_OK)
+		errx(EXIT_FAILURE, "cannot %s: %s", doing, dpu_error_to_string(error));
+}
 
 #endif
