@@ -11,6 +11,9 @@
 /* The bytes of a window that @size bytes of each MRAM span, within one run. */
 #define DPU_SPAN(size) ((size) * (DPU_RUN_STRIDE / DPU_MRAM_ALIGN))
 
+/* A loop that is unrolled, so that an array indexed by @i can live in registers. */
+#define unrolled_for(i, count) _Pragma("GCC unroll 8") for (unsigned int i = 0; i < (count); i++)
+
 /**
  * struct dpu_strip - consecutive words of the DPUs of one line, within one run
  * @lines: the first of its cache lines, which are DPU_RUN_STRIDE apart

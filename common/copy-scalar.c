@@ -7,12 +7,10 @@ static inline void store_line(u8 *line, u64 words[DPU_NR_CIS], u64 keep)
 {
 	/* A load between the stores would push half a line out of its write-combining buffer. */
 	if (keep) {
-#pragma GCC unroll 8
-		for (unsigned int i = 0; i < DPU_NR_CIS; i++)
+		unrolled_for(i, DPU_NR_CIS)
 			words[i] |= dpu_load_word(line + i * sizeof(*words)) & keep;
 	}
-#pragma GCC unroll 8
-	for (unsigned int i = 0; i < DPU_NR_CIS; i++)
+	unrolled_for(i, DPU_NR_CIS)
 		dpu_stream_word(line + i * sizeof(*words), words[i]);
 }
 
@@ -20,8 +18,7 @@ static void write_line(const struct dpu_strip *strip, u32 offset)
 {
 	u64 words[DPU_NR_CIS];
 
-#pragma GCC unroll 8
-	for (unsigned int lane = 0; lane < DPU_NR_CIS; lane++)
+	unrolled_for(lane, DPU_NR_CIS)
 		words[lane] = dpu_host_word(strip->host[lane], offset);
 	dpu_transpose_words(words);
 	store_line(strip->lines + DPU_SPAN(offset), words, strip->keep);
@@ -32,12 +29,10 @@ static void read_line(const struct dpu_strip *strip, u32 offset)
 	const u8 *line = strip->lines + DPU_SPAN(offset);
 	u64 words[DPU_NR_CIS];
 
-#pragma GCC unroll 8
-	for (unsigned int i = 0; i < DPU_NR_CIS; i++)
+	unrolled_for(i, DPU_NR_CIS)
 		words[i] = dpu_load_word(line + i * sizeof(*words));
 	dpu_transpose_words(words);
-#pragma GCC unroll 8
-	for (unsigned int lane = 0; lane < DPU_NR_CIS; lane++)
+	unrolled_for(lane, DPU_NR_CIS)
 		if (strip->host[lane])
 			memcpy(strip->host[lane] + offset, &words[lane], sizeof(*words));
 }

@@ -39,9 +39,6 @@
 
 #define __vector_inline inline __attribute__((__always_inline__)) __vector_target
 
-/* A loop that is unrolled, so that an array indexed by @i can live in registers. */
-#define unrolled_for(i, count) _Pragma("GCC unroll 8") for (unsigned int i = 0; i < (count); i++)
-
 typedef u8 byte_vector __attribute__((__vector_size__(VECTOR_SIZE)));
 typedef u64 word_vector __attribute__((__vector_size__(VECTOR_SIZE)));
 typedef u64 host_vector

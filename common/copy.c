@@ -197,8 +197,7 @@ static u32 aim_group(struct group *group, u32 moved, u32 size)
 	for (unsigned int i = 0; i < group->count; i++) {
 		struct dpu_strip *strip = &group->strips[i];
 
-#pragma GCC unroll 8
-		for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
+		unrolled_for(ci, DPU_NR_CIS) {
 			struct lane *lane = &group->lanes[i][ci];
 
 			lane_advance(lane, moved);
@@ -329,8 +328,7 @@ static void walk_lists(const struct dpu_window *window, struct dpu_transfer *tra
 static bool aim_strip(struct dpu_strip *strip, const struct dpu_transfer *transfer,
 		      unsigned int member, u32 size)
 {
-#pragma GCC unroll 8
-	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
+	unrolled_for(ci, DPU_NR_CIS) {
 		unsigned int dpu = dpu_number(ci, member);
 		const struct dpu_cursor *cursor = &transfer->cursors[dpu];
 
@@ -350,8 +348,7 @@ static void aim_at_buffers(struct dpu_strip *strip, const struct dpu_transfer *t
 	void *const *buffers = transfer->buffers + member;
 	u64 dpus = transfer->dpus >> member;
 
-#pragma GCC unroll 8
-	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++) {
+	unrolled_for(ci, DPU_NR_CIS) {
 		unsigned int dpu = dpu_number(ci, 0);
 
 		strip->host[ci] = dpus >> dpu & 1 ? (u8 *)buffers[dpu] + done : NULL;
