@@ -70,7 +70,7 @@ static pid_t find_holder(const struct dpu_claim *claim, const struct mm_struct *
 
 pid_t dpu_claim_holder(const struct dpu_claim *claim)
 {
-	const struct mm_struct *mapper = find_mapper(claim);
+	const struct mm_struct *mapper;
 	pid_t holder;
 
 	lockdep_assert_held(&claim->rank->state_lock);
@@ -78,6 +78,7 @@ pid_t dpu_claim_holder(const struct dpu_claim *claim)
 	if (claim->rank->phase == DPU_PREPARING)
 		return pid_vnr(claim->opener);
 
+	mapper = find_mapper(claim);
 	rcu_read_lock();
 	holder = find_holder(claim, mapper);
 	rcu_read_unlock();
