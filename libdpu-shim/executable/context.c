@@ -116,15 +116,14 @@ dpu_error_t dpu_context_allocate(struct dpu_context_t *context, unsigned int fla
 
 dpu_error_t dpu_checkpoint_free(struct dpu_context_t *context)
 {
-	free(context->iram);
-	free(context->mram);
-	free(context->wram);
-	free(context->registers);
-	free(context->pcs);
-	free(context->atomic_register);
-	free(context->zero_flags);
-	free(context->carry_flags);
-	free(context->scheduling);
+	void *arrays[] = {
+		context->iram,	     context->mram,	   context->wram,
+		context->registers,  context->pcs,	   context->atomic_register,
+		context->zero_flags, context->carry_flags, context->scheduling,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(arrays); i++)
+		free(arrays[i]);
 	*context = (struct dpu_context_t){};
 	return DPU_OK;
 }
