@@ -23,7 +23,7 @@
 #define _DPU_TAKE(it, element) (element) = it.next
 #define _DPU_TAKE_INDEXED(it, element, index) (index) = it.count, (element) = it.next
 
-/* Marks what a loop calls for each DPU: a jump through the PLT is a share of a small transfer. */
+/* Marks functions that a loop calls for each DPU. Skipping the PLT speeds up small transfers. */
 #if __has_attribute(__noplt__)
 #define _DPU_PER_DPU __attribute__((__noplt__))
 #else
