@@ -88,17 +88,6 @@ dpu_error_t dpu_set_status(struct dpu_set_t set, bool *done, bool *fault)
 	return error;
 }
 
-/* The first enabled DPU from number *@next on, or NULL. *@next moves past it. */
-static struct dpu_t *next_enabled(struct dpu_rank_t *rank, u32 *next)
-{
-	u64 left = *next < DPU_NR_DPUS ? rank->enabled >> *next : 0;
-
-	if (!left)
-		return NULL;
-	*next += __ffs64(left) + 1;
-	return &rank->dpus[*next - 1];
-}
-
 /* Each iterator leaves its last element in place at the end: loops copy it once more. */
 
 static void step_rank(struct dpu_set_rank_iterator_t *it)
@@ -127,32 +116,55 @@ void dpu_set_rank_iterator_next(struct dpu_set_rank_iterator_t *it)
 	step_rank(it);
 }
 
-static __attribute__((__noinline__)) void step_dpu(struct dpu_set_dpu_iterator_t *it)
+/* The bits of @dpus from number @first on, as the lowest. */
+static u64 dpus_from(u64 dpus, unsigned int first)
 {
-	struct dpu_set_rank_iterator_t *ranks = &it->rank_iterator;
-	struct dpu_t *dpu = NULL;
-
-	while (ranks->has_next) {
-		if (ranks->next.kind == DPU_SET_RANKS)
-			dpu = next_enabled(ranks->next.list.ranks[0], &it->next_idx);
-		else if (!it->next_idx++)
-			dpu = ranks->next.dpu;
-		if (dpu)
-			break;
-		dpu_set_rank_iterator_next(ranks);
-		it->next_idx = 0;
-	}
-	it->has_next = dpu;
-	if (dpu)
-		it->next = dpu_set_from_dpu(dpu);
+	return first < DPU_NR_DPUS ? dpus >> first : 0;
 }
 
+/* DPUs of one rank with consecutive numbers. An iterator steps through them with no search. */
+struct row {
+	struct dpu_t *first;
+	u32 length;
+};
+
+/* Looks from DPU @number of the current rank on. The length is 0 if nothing is left. */
+static struct row find_row(struct dpu_set_rank_iterator_t *ranks, unsigned int number)
+{
+	for (; ranks->has_next; dpu_set_rank_iterator_next(ranks), number = 0) {
+		u64 dpus = dpus_from(dpu_set_dpus(ranks->next, 0), number), gaps;
+
+		if (!dpus)
+			continue;
+		gaps = ~(dpus >> __ffs64(dpus));
+		return (struct row){ &dpu_set_rank(ranks->next, 0)->dpus[number + __ffs64(dpus)],
+				     gaps ? __ffs64(gaps) : DPU_NR_DPUS };
+	}
+	return (struct row){};
+}
+
+/* In this iterator, next_idx is the count at which the current row ends. */
 struct dpu_set_dpu_iterator_t dpu_set_dpu_iterator_from(struct dpu_set_t *set)
 {
-	struct dpu_set_dpu_iterator_t it = { .rank_iterator = dpu_set_rank_iterator_from(set) };
+	struct dpu_set_rank_iterator_t ranks = dpu_set_rank_iterator_from(set);
+	struct row row = find_row(&ranks, 0);
 
-	step_dpu(&it);
-	return it;
+	return (struct dpu_set_dpu_iterator_t){
+		.rank_iterator = ranks,
+		.next_idx = row.length,
+		.has_next = row.length,
+		.next = { .kind = row.length ? DPU_SET_DPU : DPU_SET_RANKS, .dpu = row.first },
+	};
+}
+
+static __attribute__((__noinline__)) void leave_row(struct dpu_set_dpu_iterator_t *it)
+{
+	struct row row = find_row(&it->rank_iterator, it->has_next ? it->next.dpu->number + 1 : 0);
+
+	it->has_next = row.length;
+	it->next_idx += row.length;
+	if (row.length)
+		it->next.dpu = row.first;
 }
 
 void dpu_set_dpu_iterator_next(struct dpu_set_dpu_iterator_t *it)
@@ -160,25 +172,23 @@ void dpu_set_dpu_iterator_next(struct dpu_set_dpu_iterator_t *it)
 	typedef u64 two_words __attribute__((__vector_size__(16), __aligned__(8), __may_alias__));
 	static const u64 step[2] = { 0, sizeof(struct dpu_t) };
 
-	it->count++;
-	if (!it->has_next || it->rank_iterator.next.kind != DPU_SET_RANKS ||
-	    it->next_idx == DPU_NR_DPUS || !(it->next.dpu->rank->enabled >> it->next_idx & 1)) {
-		step_dpu(it);
-		return;
-	}
-	it->next_idx++;
 	/* This is it->next.dpu++. The loop loads 16 bytes, and would stall on a narrower store. */
 	_Static_assert(offsetof(struct dpu_set_t, dpu) == sizeof(u64), "a set's layout is ABI");
-	*(two_words *)&it->next += *(const two_words *)step;
+	if (__builtin_expect(++it->count < it->next_idx, true))
+		*(two_words *)&it->next += *(const two_words *)step;
+	else
+		leave_row(it);
 }
 
 static void step_pointer(struct dpu_iterator_t *it)
 {
-	struct dpu_t *dpu = next_enabled(it->rank, &it->next_idx);
+	u64 dpus = dpus_from(it->rank->enabled, it->next_idx);
 
-	it->has_next = dpu;
-	if (dpu)
-		it->next = dpu;
+	it->has_next = dpus;
+	if (!dpus)
+		return;
+	it->next_idx += __ffs64(dpus) + 1;
+	it->next = &it->rank->dpus[it->next_idx - 1];
 }
 
 struct dpu_iterator_t dpu_iterator_from(struct dpu_rank_t *rank)

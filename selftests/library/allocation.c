@@ -253,6 +253,48 @@ LIBRARY_TEST(loops_go_by_rank_then_ci_then_member_and_keep_the_last)
 	assert_int_equal(j, 1);
 }
 
+static void check_loop(struct dpu_set_t set)
+{
+	struct dpu_set_dpu_iterator_t it = dpu_set_dpu_iterator_from(&set);
+	u32 count = 0;
+
+	for (u32 i = 0; i < set.list.nr_ranks * DPU_NR_DPUS; i++) {
+		struct dpu_t *dpu = dpu_get(set.list.ranks[i / DPU_NR_DPUS],
+					    dpu_ci_of(i % DPU_NR_DPUS), dpu_member_of(i));
+
+		if (!dpu_is_enabled(dpu))
+			continue;
+		assert_true(it.has_next);
+		assert_int_equal(it.count, count++);
+		assert_ptr_equal(dpu_from_set(it.next), dpu);
+		dpu_set_dpu_iterator_next(&it);
+	}
+	assert_false(it.has_next);
+	dpu_set_dpu_iterator_next(&it);
+	assert_false(it.has_next);
+}
+
+LIBRARY_TEST(a_loop_visits_the_enabled_dpus_wherever_the_gaps_are)
+{
+	u64 generator = test_seed();
+	const u64 masks[] = {
+		0, 1, BIT_ULL(63), ~BIT_ULL(63), ~1ULL, random_u64(&generator),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(masks); i++) {
+		struct dpu_set_t set;
+		char profile[64];
+
+		snprintf(profile, sizeof(profile), "disabledMask=%lu", masks[i]);
+		set = take_ranks(2, profile);
+		check_loop(set);
+		assert_ok(dpu_prepare_xfer(set, &generator));
+		assert_ok(dpu_push_xfer_symbol(set, DPU_XFER_TO_DPU, ALL_MRAM, 0, sizeof(generator),
+					       DPU_XFER_DEFAULT));
+		give_back(set);
+	}
+}
+
 LIBRARY_TEST(bad_kinds_and_disabled_dpus_are_refused)
 {
 	struct dpu_set_t set = take_dpus(1, NULL), bad = { .kind = 2 };
