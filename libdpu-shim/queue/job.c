@@ -46,17 +46,17 @@ static bool is_held(const struct dpu_rank_t *rank)
 	return dpu_nr_holders && dpu_holds(dpu_caller()->holder, rank);
 }
 
-static __attribute__((__noinline__)) dpu_error_t prepare(const struct dpu_set_t *set, void *buffer)
+static __attribute__((__noinline__)) dpu_error_t prepare(struct dpu_set_t set, void *buffer)
 {
-	dpu_error_t error = dpu_set_check(*set);
+	dpu_error_t error = dpu_set_check(set);
 
-	for (u32 i = 0; !error && i < dpu_set_nr_ranks(*set); i++) {
-		struct dpu_rank_t *rank = dpu_set_rank(*set, i);
+	for (u32 i = 0; !error && i < dpu_set_nr_ranks(set); i++) {
+		struct dpu_rank_t *rank = dpu_set_rank(set, i);
 		bool held = is_held(rank);
 		unsigned int dpu;
 
-		dpu_for_each_bit(dpu, dpu_set_dpus(*set, i))
-			rank->dpus[dpu].prepared[held] = buffer;
+		dpu_for_each_bit(dpu, dpu_set_dpus(set, i))
+			rank->prepared[held][dpu] = buffer;
 	}
 	return error;
 }
@@ -65,8 +65,8 @@ static __attribute__((__noinline__)) dpu_error_t prepare(const struct dpu_set_t 
 dpu_error_t dpu_prepare_xfer(struct dpu_set_t set, void *buffer)
 {
 	if (set.kind != DPU_SET_DPU || dpu_nr_holders || !dpu_is_usable(set.dpu))
-		return prepare(&set, buffer);
-	set.dpu->prepared[0] = buffer;
+		return prepare(set, buffer);
+	set.dpu->rank->prepared[0][set.dpu->number] = buffer;
 	return DPU_OK;
 }
 
@@ -81,21 +81,24 @@ static void take_given_buffers(struct dpu_task *task, struct dpu_job *job)
 	}
 }
 
+/* A task has one DPU or all that are enabled, so no other pointer lies between its own. */
 static void take_prepared_buffers(struct dpu_task *task, bool keep)
 {
-	bool held = is_held(task->rank);
-	struct dpu_t *dpus = task->rank->dpus;
-	unsigned int dpu;
+	void **prepared = task->rank->prepared[is_held(task->rank)];
+	unsigned int first, end;
 
-	dpu_for_each_bit(dpu, task->dpus) {
-		void *buffer = dpus[dpu].prepared[held];
-
-		task->buffers[dpu] = buffer;
-		if (!keep)
-			dpus[dpu].prepared[held] = NULL;
-		if (!buffer)
+	if (!task->dpus)
+		return;
+	first = __ffs64(task->dpus);
+	end = DPU_NR_DPUS - __builtin_clzll(task->dpus);
+#pragma GCC unroll 8
+	for (unsigned int dpu = first; dpu < end; dpu++) {
+		if (__builtin_expect(!prepared[dpu], false))
 			task->dpus &= ~BIT_ULL(dpu);
 	}
+	memcpy(&task->buffers[first], &prepared[first], (end - first) * sizeof(*prepared));
+	if (!keep)
+		memset(&prepared[first], 0, (end - first) * sizeof(*prepared));
 }
 
 /* Whether a task could start with no wait for a run, or for the rank's lock. */

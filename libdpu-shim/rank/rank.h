@@ -22,13 +22,11 @@
  * @rank: first, where the vendor's Java binding reads it
  * @program: what was last loaded, or NULL
  * @number: 8 * CI + member
- * @prepared: the pointer of dpu_prepare_xfer(): the application's, and a blocking callback's
  */
 struct dpu_t {
 	struct dpu_rank_t *rank;
 	struct dpu_program_t *program;
 	unsigned int number;
-	void *prepared[2];
 };
 
 /**
@@ -49,6 +47,7 @@ struct dpu_t {
  * @awaited: DPUs launched by a job, whose fault would fail the next job
  * @run_context: @running and @faulted in the vendor's form
  * @dpus: by number
+ * @prepared: their pointers of dpu_prepare_xfer(): the application's, and a blocking callback's
  * @programs_differ: the enabled ones do not all have one &dpu_t.program
  * @gathered: room for the blocks of a scatter-gather transfer, kept from one to the next
  * @gathered_capacity: its length
@@ -71,6 +70,7 @@ struct dpu_rank_t {
 	u64 awaited;
 	struct _dpu_run_context_t run_context;
 	struct dpu_t dpus[DPU_NR_DPUS];
+	void *prepared[2][DPU_NR_DPUS];
 	bool programs_differ;
 	struct dpu_block *gathered;
 	size_t gathered_capacity;
