@@ -15,6 +15,7 @@
  *
  * "floor" is its counterpart for a read. It makes the flushes, fences and loads that the library
  * does, in the same order, and deals the lines of each member to its eight buffers as they are.
+ * It fetches one burst ahead: with nothing to transpose, that is quicker than the library's four.
  */
 #include <immintrin.h>
 
@@ -167,15 +168,19 @@ static __dpu_avx2 void read_pair(const struct transfer *transfer, unsigned int p
 				 size_t span)
 {
 	const u8 *first = transfer->window + dpu_window_offset(pair, address);
-	const u8 *lines = first, *end = first + span;
+	const u8 *lines = first, *end = first + span, *next_pair = NULL;
 	u8 *buffers[BURST / DPU_LINE_SIZE];
 
+	if (pair + 1 < NR_PAIRS)
+		next_pair = transfer->window + dpu_window_offset(pair + 1, address);
 	for (unsigned int nth = 0; nth < ARRAY_SIZE(buffers); nth++)
 		buffers[nth] = buffer_of(transfer, pair, nth);
 	for (; lines + BURST <= end; lines += BURST, address += DPU_LINE_SIZE) {
+		const u8 *fetch = lines + 2 * BURST <= end ? lines + BURST : next_pair;
+
 		for (size_t half = 0; half < BURST; half += BURST / 2) {
-			if (lines + 2 * BURST <= end)
-				touch_lines(lines + BURST + half, BURST / 2, dpu_prefetch);
+			if (fetch)
+				touch_lines(fetch + half, BURST / 2, dpu_prefetch);
 			if (lines > first)
 				touch_lines(lines - BURST + half, BURST / 2, dpu_flush_overlapped);
 			deal_lines(buffers + half / DPU_LINE_SIZE, address, lines + half,
