@@ -11,12 +11,17 @@
 /* The bytes of a window that @size bytes of each MRAM span, within one run. */
 #define DPU_SPAN(size) ((size) * (DPU_RUN_STRIDE / DPU_MRAM_ALIGN))
 
+/* A read fetches this many bytes of each lane ahead. Its caller fetches the first ones. */
+#define DPU_READ_AHEAD 256
+
 /* A loop that is unrolled, so that an array indexed by @i can live in registers. */
 #define unrolled_for(i, count) _Pragma("GCC unroll 8") for (unsigned int i = 0; i < (count); i++)
 
 /**
  * struct dpu_strip - consecutive words of the DPUs of one line, within one run
  * @lines: the first of its cache lines, which are DPU_RUN_STRIDE apart
+ * @next_lines: of the first strip, for DPU_MOVE_READ_AND_FLUSH: NULL, or where a move of as many
+ *              strips and bytes will start next
  * @host: each lane's bytes, or NULL to send zeros and drop what is read. A broadcast takes the
  *        first lane of its first strip for all.
  * @ahead: if @prefetch, the bytes that each lane will probably want next; never dereferenced
@@ -27,9 +32,12 @@
  */
 struct dpu_strip {
 	u8 *lines;
+	const u8 *next_lines;
 	u8 *host[DPU_NR_CIS];
-	const u8 *ahead[DPU_NR_CIS];
-	const struct dpu_block *blocks[DPU_NR_CIS];
+	union {
+		const u8 *ahead[DPU_NR_CIS];
+		const struct dpu_block *blocks[DPU_NR_CIS];
+	};
 	bool prefetch;
 	u64 send;
 	u64 keep;
@@ -37,7 +45,7 @@ struct dpu_strip {
 
 enum dpu_move {
 	DPU_MOVE_READ,
-	/* Also flushes each line once it has been read. */
+	/* Also flushes each line once it has been read. Takes one strip, or two that alternate. */
 	DPU_MOVE_READ_AND_FLUSH,
 	DPU_MOVE_WRITE,
 	DPU_MOVE_BROADCAST,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR MIT
-/* The reference engine, a line at a time. It also moves the words that do not fill a vector. */
+/* The reference engine, a line at a time. */
 #include "common/cache.h"
 #include "common/copy-engine.h"
 

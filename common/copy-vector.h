@@ -55,6 +55,12 @@ typedef u64 host_vector
 	((word_vector)__builtin_shuffle((type)(a), (type)(b), (type){ __VA_ARGS__ }))
 #endif
 
+#ifdef __CHECKER__
+#define make_vector(...) ((word_vector)(__VA_ARGS__))
+#else
+#define make_vector(...) ((word_vector){ __VA_ARGS__ })
+#endif
+
 /* What cell @i of a result is made of. @half chooses the first result of two, or the second. */
 #define BYTE_PAIR(n) (n), (n) + VECTOR_SIZE
 #define BYTE_PAIRS(n) BYTE_PAIR(n), BYTE_PAIR((n) + 1), BYTE_PAIR((n) + 2), BYTE_PAIR((n) + 3)
@@ -143,29 +149,30 @@ static __vector_inline void write_step(const struct dpu_strip *strip, u32 offset
 	store_lines(lines_at(strip, offset), v, 8, strip->keep);
 }
 
-/* Calls @touch on the lines of one step. */
-static __vector_inline void touch_step(const u8 *lines, void (*touch)(const u8 *line))
+/* Calls @touch on as many lines as one step has, unless @lines is NULL. */
+static __vector_inline void touch_step(const u8 *lines, unsigned int step, u32 stride,
+				       void (*touch)(const u8 *line))
 {
-	unrolled_for(line, LINES_PER_STEP)
-		touch(lines + line * DPU_RUN_STRIDE);
+	if (lines)
+		unrolled_for(line, LINES_PER_STEP)
+			touch(lines + (step * LINES_PER_STEP + line) * stride);
 }
 
 /*
- * Half a line of one buffer and then half of another is slower to store than a whole one. With
- * @fetches and @flushes, the next burst is fetched and the last one flushed along the way.
+ * Half a line of one buffer and then half of another is slower to store than a whole one. Along
+ * the way, as many lines are fetched from @fetch and flushed from @flush, @stride apart.
  */
 static __vector_inline void read_steps(const struct dpu_strip *strip, u32 offset,
-				       unsigned int count, bool fetches, bool flushes)
+				       unsigned int count, const u8 *fetch, const u8 *flush,
+				       u32 stride)
 {
 	word_vector v[VECTORS_PER_LINE][8];
 
 	unrolled_for(step, count) {
 		const u8 *lines = lines_at(strip, offset + step * VECTOR_SIZE);
 
-		if (fetches)
-			touch_step(lines + DPU_SPAN(READ_BURST), dpu_prefetch);
-		if (flushes)
-			touch_step(lines - DPU_SPAN(READ_BURST), dpu_flush_overlapped);
+		touch_step(fetch, step, stride, dpu_prefetch);
+		touch_step(flush, step, stride, dpu_flush_overlapped);
 		unrolled_for(i, 8)
 			dpu_load_vector(&v[step][i], lines + place_of(i));
 		unrolled_for(i, NR_CELLS / 2)
@@ -194,14 +201,14 @@ static __vector_inline void move_burst(const struct dpu_strip *strip, u32 from, 
 			unrolled_for(step, VECTORS_PER_LINE)
 				write_step(strip, offset + step * VECTOR_SIZE);
 		else
-			read_steps(strip, offset, VECTORS_PER_LINE, false, false);
+			read_steps(strip, offset, VECTORS_PER_LINE, NULL, NULL, 0);
 	}
 	if (VECTORS_PER_LINE == 1 || offset == to)
 		return;
 	if (write)
 		write_step(strip, offset);
 	else
-		read_steps(strip, offset, 1, false, false);
+		read_steps(strip, offset, 1, NULL, NULL, 0);
 }
 
 static __vector_inline void move_strips(const struct dpu_strip *strips, unsigned int count,
@@ -220,23 +227,50 @@ static __vector_target void vector_read(const struct dpu_strip *strips, unsigned
 	move_strips(strips, count, from, to, false);
 }
 
-/* No line is fetched that will not be read: past a run lies the half with the control lines. */
+static void vector_flush(const u8 *lines, u32 count, u32 stride)
+{
+#pragma GCC unroll 4
+	for (u32 i = 0; i < count; i++, lines += stride)
+		dpu_flush_overlapped(lines);
+}
+
+/*
+ * Fetches and flushes go in the order of the window, which is quicker than strip by strip. No line
+ * is fetched that will not be read: past a run lies the half with the control lines.
+ */
+static __vector_inline void read_bursts(const struct dpu_strip *strips, unsigned int count,
+					u32 from, u32 to)
+{
+	u32 lead = min_t(u32, DPU_READ_AHEAD, to - from), share = DPU_SPAN(READ_BURST) / count;
+
+	for (u32 start = from; start < to; start += READ_BURST) {
+		const u8 *flush = start > from ? lines_at(strips, start - READ_BURST) : NULL;
+		const u8 *fetch = NULL;
+
+		if (start + lead < to)
+			fetch = lines_at(strips, start + lead);
+		else if (strips->next_lines)
+			fetch = strips->next_lines + DPU_SPAN(from + start + lead - to);
+		for (unsigned int i = 0; i < count; i++)
+			read_steps(&strips[i], start, READ_BURST / VECTOR_SIZE,
+				   fetch ? fetch + i * share : NULL,
+				   flush ? flush + i * share : NULL, DPU_RUN_STRIDE / count);
+	}
+}
+
 static __vector_target void vector_read_and_flush(const struct dpu_strip *strips,
 						  unsigned int count, u32 from, u32 to)
 {
-	u32 start = from;
+	u32 end = to - (to - from) % READ_BURST, flushed = end > from ? end - READ_BURST : from;
 
-	for (; start + 2 * READ_BURST <= to; start += READ_BURST) {
-		for (unsigned int i = 0; i < count; i++)
-			read_steps(&strips[i], start, READ_BURST / VECTOR_SIZE, true, start > from);
-	}
-	vector_read(strips, count, start, to);
-	if (start > from)
-		start -= READ_BURST;
-	for (; start < to; start += VECTOR_SIZE) {
-		for (unsigned int i = 0; i < count; i++)
-			touch_step(lines_at(&strips[i], start), dpu_flush_overlapped);
-	}
+	if (count == 2)
+		read_bursts(strips, 2, from, end);
+	else
+		read_bursts(strips, 1, from, end);
+	if (end < to)
+		vector_read(strips, count, end, to);
+	vector_flush(lines_at(strips, flushed), (to - flushed) / DPU_MRAM_ALIGN * count,
+		     DPU_RUN_STRIDE / count);
 }
 
 static __vector_target void vector_write(const struct dpu_strip *strips, unsigned int count,
@@ -321,12 +355,6 @@ static __vector_target void vector_broadcast(const struct dpu_strip *strips, uns
 		for (unsigned int i = 0; i < count; i++)
 			broadcast_step(&strips[i], offset, spread);
 	}
-}
-
-static void vector_flush(const u8 *lines, u32 count, u32 stride)
-{
-	for (u32 i = 0; i < count; i++)
-		dpu_flush_overlapped(lines + i * stride);
 }
 
 const struct dpu_copy_engine VECTOR_ENGINE = {

@@ -19,6 +19,9 @@
 /* A multiple of every engine's step, and small enough for the kernel's stack. */
 #define STAGE_SIZE 64
 
+/* Up to this much of each lane, a transfer's time is all in setting up and waiting. */
+#define SHORT_PART DPU_LINE_SIZE
+
 /* The CPU's own prefetcher gets going only in blocks longer than this. */
 #define SHORT_BLOCK 1024
 /* Nor does it follow 16 lists of blocks that are read an entry at a time. */
@@ -101,18 +104,29 @@ static u64 lane_bytes(u64 dpus, unsigned int member)
 	return (dpus >> member & dpu_lines(1)) * 0xff;
 }
 
+static u8 first_group(u8 members)
+{
+	return members ? members & GROUP_MEMBERS << __ffs64(members | members >> NR_GROUPS) : 0;
+}
+
+#define for_each_group(group, members) \
+	for (u8 left = (members), group; ((group) = first_group(left)); left &= ~(group))
+
+static u8 *lines_of(const struct dpu_window *window, u8 group, u32 address)
+{
+	return window->base + dpu_window_offset(__ffs64(group), address);
+}
+
+static u32 stride_of(u8 group)
+{
+	return group & (group - 1) ? DPU_LINE_SIZE : DPU_RUN_STRIDE;
+}
+
 static void flush_lines(const struct dpu_window *window, u8 members, u32 address, u32 size)
 {
-	for (unsigned int first = 0; first < NR_GROUPS; first++) {
-		u8 present = members & GROUP_MEMBERS << first;
-		unsigned int count = hweight8(present);
-
-		if (count)
-			window->engine->flush(window->base +
-						      dpu_window_offset(__ffs64(present), address),
-					      size / DPU_MRAM_ALIGN * count,
-					      DPU_RUN_STRIDE / count);
-	}
+	for_each_group(group, members)
+		window->engine->flush(lines_of(window, group, address),
+				      DPU_SPAN(size) / stride_of(group), stride_of(group));
 }
 
 /*
@@ -129,16 +143,13 @@ static void invalidate(const struct dpu_window *window, u8 members, u32 address,
 	dpu_fence();
 }
 
-/* Otherwise each group of a short read would wait for its own lines, one miss after another. */
-static void fetch_short(const struct dpu_window *window, u8 members, u32 address, u32 size)
+static void fetch_lines(const struct dpu_window *window, u8 members, u32 address, u32 size)
 {
-	unsigned int member;
+	for_each_group(group, members) {
+		const u8 *lines = lines_of(window, group, address);
 
-	dpu_for_each_bit(member, size <= DPU_LINE_SIZE ? members : 0) {
-		const u8 *lines = window->base + dpu_window_offset(member, address);
-
-		for (u32 done = 0; done < size; done += DPU_MRAM_ALIGN)
-			dpu_prefetch(lines + DPU_SPAN(done));
+		for (u32 done = 0; done < DPU_SPAN(size); done += stride_of(group))
+			dpu_prefetch(lines + done);
 	}
 }
 
@@ -342,43 +353,64 @@ static bool aim_strip(struct dpu_strip *strip, const struct dpu_transfer *transf
 	return true;
 }
 
-static void aim_at_buffers(struct dpu_strip *strip, const struct dpu_transfer *transfer,
-			   unsigned int member, u32 done)
+static inline void aim_at_buffers(struct dpu_strip *strip, const struct dpu_transfer *transfer,
+				  unsigned int member, u32 done)
 {
+	u8 lanes = dpu_lanes_of(transfer->dpus, member);
 	void *const *buffers = transfer->buffers + member;
-	u64 dpus = transfer->dpus >> member;
 
-	unrolled_for(ci, DPU_NR_CIS) {
-		unsigned int dpu = dpu_number(ci, 0);
-
-		strip->host[ci] = dpus >> dpu & 1 ? (u8 *)buffers[dpu] + done : NULL;
+	if (lanes == DPU_ALL_CIS) {
+		unrolled_for(ci, DPU_NR_CIS)
+			strip->host[ci] = (u8 *)buffers[dpu_number(ci, 0)] + done;
+		return;
 	}
+	for (unsigned int ci = 0; ci < DPU_NR_CIS; ci++)
+		strip->host[ci] = lanes & BIT(ci) ? (u8 *)buffers[dpu_number(ci, 0)] + done : NULL;
 }
 
-/* @done bytes of the transfer lie before @address. */
+/* Moves the first group of @members. @done bytes of the transfer lie before @address. */
 static void move_group(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
 		       u32 address, u32 size, u32 done)
 {
 	enum dpu_move move = transfer->to_mram ? DPU_MOVE_WRITE : DPU_MOVE_READ;
+	u8 group = first_group(members), next = first_group(members & ~group);
 	struct dpu_strip strips[GROUP_SIZE];
 	unsigned int count = 0, member, dpu;
 
-	dpu_for_each_bit(member, members) {
+	dpu_for_each_bit(member, group) {
 		if (transfer->buffers) {
 			aim_at_buffers(&strips[count], transfer, member, done);
 		} else if (!aim_strip(&strips[count], transfer, member, size)) {
-			walk_lists(window, transfer, members, address, size);
+			walk_lists(window, transfer, group, address, size);
 			if (must_flush(window, transfer))
-				flush_lines(window, members, address, size);
+				flush_lines(window, group, address, size);
 			return;
 		}
 		place_strip(&strips[count++], window, transfer, member, address);
 	}
 	if (must_flush(window, transfer))
 		move = DPU_MOVE_READ_AND_FLUSH;
+	strips->next_lines = NULL;
+	if (next && stride_of(next) == stride_of(group))
+		strips->next_lines = lines_of(window, next, address);
 	run_engine(window->engine, move, strips, count, size);
-	dpu_for_each_bit(dpu, transfer->buffers ? 0 : transfer->dpus & dpu_lines(members))
+	dpu_for_each_bit(dpu, transfer->buffers ? 0 : transfer->dpus & dpu_lines(group))
 		transfer->cursors[dpu].offset += size;
+}
+
+/* One call of the engine serves all groups. Its frame stays off the stack of the other paths. */
+static __attribute__((__noinline__)) void write_short(const struct dpu_window *window,
+						      const struct dpu_transfer *transfer,
+						      u8 members, u32 address, u32 size, u32 done)
+{
+	struct dpu_strip strips[DPU_NR_MEMBERS];
+	unsigned int count = 0, member;
+
+	dpu_for_each_bit(member, members) {
+		aim_at_buffers(&strips[count], transfer, member, done);
+		place_strip(&strips[count++], window, transfer, member, address);
+	}
+	run_engine(window->engine, DPU_MOVE_WRITE, strips, count, size);
 }
 
 void dpu_window_transfer(const struct dpu_window *window, struct dpu_transfer *transfer, u8 members,
@@ -394,12 +426,18 @@ void dpu_window_transfer(const struct dpu_window *window, struct dpu_transfer *t
 	for (u32 done = 0, part; done < size; done += part, address += part) {
 		part = dpu_run_part(address, size - done);
 		invalidate(window, loaded, address, part);
-		fetch_short(window, loaded, address, part);
-		for (unsigned int first = 0; first < NR_GROUPS; first++) {
-			u8 group = members & GROUP_MEMBERS << first;
-
-			if (group)
-				move_group(window, transfer, group, address, part, done);
+		/* Otherwise each group would wait for its own few lines, one miss after another. */
+		if (part <= SHORT_PART)
+			fetch_lines(window, loaded, address, part);
+		if (part <= SHORT_PART && transfer->to_mram && transfer->buffers) {
+			write_short(window, transfer, members, address, part, done);
+			continue;
+		}
+		for (u8 left = members; left; left &= ~first_group(left)) {
+			if (part > SHORT_PART)
+				fetch_lines(window, loaded & first_group(left), address,
+					    min_t(u32, part, DPU_READ_AHEAD));
+			move_group(window, transfer, left, address, part, done);
 		}
 	}
 	dpu_fence();

@@ -177,6 +177,29 @@ TEST(so_does_a_read_into_lists_of_blocks)
 	cut = SIZE;
 }
 
+/* A fetch that ran past the transfer, or into a member that it lacks, would stay cached. */
+TEST(a_read_of_any_shape_fetches_only_lines_that_it_flushes)
+{
+	static u8 sink[2 * DPU_RUN_SIZE];
+	u64 generator = test_seed();
+	void *buffers[DPU_NR_DPUS];
+
+	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++)
+		buffers[dpu] = sink;
+	for (unsigned int trial = 0; trial < 300; trial++) {
+		struct dpu_transfer request = { .dpus = DPU_ALL_DPUS, .buffers = buffers };
+		u32 size = 8 * random_below(&generator, trial % 50 < 3 ? sizeof(sink) / 8 : 100);
+		u32 address = DPU_RUN_SIZE - 8 * random_below(&generator, 200);
+		struct rig rig = rig_open(trial % (DPU_SIMD_AVX512 + 1));
+
+		fake.speculate = false;
+		dpu_window_transfer(&rig.window, &request, random_below(&generator, 256), address,
+				    size);
+		assert_int_equal(fake_cached_lines(), 0);
+		rig_close(&rig);
+	}
+}
+
 TEST(a_result_is_fetched_from_the_dimm_three_times)
 {
 	sweep(read_result);

@@ -7,7 +7,7 @@
 
 #include "selftests/copy/rig.h"
 
-#define NR_TRIALS 200
+#define NR_TRIALS 400
 #define MARGIN 64
 #define MAX_SIZE (2 * DPU_RUN_SIZE + 256)
 #define MAX_BLOCKS 48
@@ -91,7 +91,8 @@ static void begin_trial(unsigned int number)
 {
 	trial.dpus = random_dpus();
 	trial.keep = random_dpus();
-	trial.size = 8 * below(number % 50 ? 80 : MAX_SIZE / 8);
+	/* A few words take paths of their own. */
+	trial.size = 8 * below(number % 2 ? 10 : number % 100 ? 100 : MAX_SIZE / 8);
 	trial.address = random_address(trial.size);
 	trial.first = max_t(u32, trial.address, MARGIN) - MARGIN;
 	trial.last = min_t(u32, trial.address + trial.size + MARGIN, DPU_MRAM_SIZE);
