@@ -189,7 +189,9 @@ static __vector_inline void read_steps(const struct dpu_strip *strip, u32 offset
 	}
 }
 
-static __vector_inline void move_burst(const struct dpu_strip *strip, u32 from, u32 to, bool write)
+/* A read fetches the lines that come @lead bytes later, unless that is 0. */
+static __vector_inline void move_burst(const struct dpu_strip *strip, u32 from, u32 to, bool write,
+				       u32 lead)
 {
 	u32 offset = from;
 
@@ -201,7 +203,9 @@ static __vector_inline void move_burst(const struct dpu_strip *strip, u32 from, 
 			unrolled_for(step, VECTORS_PER_LINE)
 				write_step(strip, offset + step * VECTOR_SIZE);
 		else
-			read_steps(strip, offset, VECTORS_PER_LINE, NULL, NULL, 0);
+			read_steps(strip, offset, VECTORS_PER_LINE,
+				   lead ? lines_at(strip, offset + lead) : NULL, NULL,
+				   DPU_RUN_STRIDE);
 	}
 	if (VECTORS_PER_LINE == 1 || offset == to)
 		return;
@@ -218,7 +222,7 @@ static __vector_inline void move_strips(const struct dpu_strip *strips, unsigned
 
 	for (u32 start = from; start < to; start += burst)
 		for (unsigned int i = 0; i < count; i++)
-			move_burst(&strips[i], start, min_t(u32, start + burst, to), write);
+			move_burst(&strips[i], start, min_t(u32, start + burst, to), write, 0);
 }
 
 static __vector_target void vector_read(const struct dpu_strip *strips, unsigned int count,
@@ -279,7 +283,7 @@ static __vector_target void vector_write(const struct dpu_strip *strips, unsigne
 	move_strips(strips, count, from, to, true);
 }
 
-/* The strip is a local, so that its pointers stay in registers. */
+/* The strip is a local, so that its pointers stay in registers. Fetches end in the next block. */
 static __vector_inline void move_blocks(const struct dpu_strip *strips, unsigned int count,
 					u32 nr_blocks, bool write)
 {
@@ -299,7 +303,7 @@ static __vector_inline void move_blocks(const struct dpu_strip *strips, unsigned
 				if (!strip.host[lane])
 					__builtin_unreachable();
 			}
-			move_burst(&strip, 0, length, write);
+			move_burst(&strip, 0, length, write, min_t(u32, length, DPU_READ_AHEAD));
 		}
 	}
 }

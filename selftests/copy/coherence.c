@@ -181,17 +181,25 @@ TEST(so_does_a_read_into_lists_of_blocks)
 TEST(a_read_of_any_shape_fetches_only_lines_that_it_flushes)
 {
 	static u8 sink[2 * DPU_RUN_SIZE];
+	struct dpu_block blocks[sizeof(sink) / 32];
 	u64 generator = test_seed();
 	void *buffers[DPU_NR_DPUS];
 
-	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++)
-		buffers[dpu] = sink;
-	for (unsigned int trial = 0; trial < 300; trial++) {
-		struct dpu_transfer request = { .dpus = DPU_ALL_DPUS, .buffers = buffers };
-		u32 size = 8 * random_below(&generator, trial % 50 < 3 ? sizeof(sink) / 8 : 100);
+	for (unsigned int trial = 0; trial < 600; trial++) {
+		struct dpu_transfer request = { .dpus = DPU_ALL_DPUS };
+		u32 size = 8 * random_below(&generator, trial % 100 < 6 ? sizeof(sink) / 8 : 100);
 		u32 address = DPU_RUN_SIZE - 8 * random_below(&generator, 200);
+		u32 block_size = 32 << random_below(&generator, 5);
 		struct rig rig = rig_open(trial % (DPU_SIMD_AVX512 + 1));
 
+		for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)
+			blocks[i] = (struct dpu_block){ sink, block_size };
+		for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++) {
+			buffers[dpu] = sink;
+			request.cursors[dpu] =
+				(struct dpu_cursor){ blocks, blocks + ARRAY_SIZE(blocks), 0 };
+		}
+		request.buffers = trial % 2 ? buffers : NULL;
 		fake.speculate = false;
 		dpu_window_transfer(&rig.window, &request, random_below(&generator, 256), address,
 				    size);
