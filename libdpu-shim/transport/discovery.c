@@ -139,7 +139,7 @@ static void read_own_files(int directory, const char *state, struct dpu_site *si
 	if (strcmp(state, "free")) {
 		rank->state = strcmp(state, "offline") ? DPU_SHIM_STATE_OWNED :
 							 DPU_SHIM_STATE_OFFLINE;
-		rank->owner_pid = read_number(directory, "owner_pid", 0) ?: U64_MAX;
+		rank->owner_pid = (pid_t)read_number(directory, "owner_pid", 0) ?: -1;
 		rank->owner_uid = read_number(directory, "owner_uid", -1);
 	}
 }
