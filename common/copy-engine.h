@@ -64,7 +64,7 @@ typedef void dpu_move_blocks_t(const struct dpu_strip *strips, unsigned int coun
  * @narrower: the engine for what is left after whole steps; NULL if nothing can be
  * @move: by enum dpu_move
  * @move_blocks: the same; optional
- * @flush: starts to flush @count lines, @stride apart
+ * @flush: starts to flush @count lines, @stride apart. Only a window's own engine is asked.
  */
 struct dpu_copy_engine {
 	u32 step;
