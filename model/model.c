@@ -81,7 +81,13 @@ bool dpu_model_help(struct dpu_model *model)
 
 void dpu_model_set_condition(struct dpu_model *model, const struct dpu_model_condition *condition)
 {
+	unsigned int dpu;
+
 	model->condition = *condition;
+	model->stalled = condition->stalled_dpus;
+	/* The pool has forgotten the DPUs that stalled. */
+	dpu_for_each_bit(dpu, atomic_load(&model->active))
+		dpu_pool_submit(model->config.pool, &model->units[dpu].job);
 }
 
 u64 dpu_model_host_mrams(const struct dpu_model *model)

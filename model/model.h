@@ -80,12 +80,14 @@ enum dpu_model_vpd {
  * struct dpu_model_condition - what is wrong with a rank; nothing, when zeroed
  * @silent_cis: chips that answer no command, though the VPD does not list them
  * @silent_mcu: the microcontroller answers no message
+ * @stalled_dpus: a DPU gets one slice after each start, and then stays running without progress
  * @vpd: the state of the product data
  * @temperatures: by CI: 0 below 50 degrees Celsius, and one more for each 10, up to 7
  */
 struct dpu_model_condition {
 	u8 silent_cis;
 	bool silent_mcu;
+	bool stalled_dpus;
 	enum dpu_model_vpd vpd;
 	u8 temperatures[DPU_NR_CIS];
 };

@@ -112,6 +112,7 @@ struct dpu_mcu {
  * @halted: DPUs in the fault state
  * @active: DPUs that are running and not halted
  * @closing: no DPU gets another slice, so that freeing waits for one at most
+ * @stalled: the condition's @stalled_dpus, for the pool's threads
  * @host_mrams: see dpu_model_host_mrams()
  * @interfaces: by CI
  * @mcu: the microcontroller
@@ -130,6 +131,7 @@ struct dpu_model {
 	atomic_ulong halted;
 	atomic_ulong active;
 	atomic_bool closing;
+	atomic_bool stalled;
 	atomic_ulong host_mrams;
 	struct dpu_interface interfaces[DPU_NR_CIS];
 	struct dpu_mcu mcu;

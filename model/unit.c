@@ -79,8 +79,11 @@ static bool run_turn(struct dpu_job *job, bool briefly)
 {
 	struct dpu_unit *unit = container_of(job, struct dpu_unit, job);
 
-	for (int slices = briefly ? 1 : SLICES_PER_TURN; slices && is_active(unit); slices--)
+	for (int slices = briefly ? 1 : SLICES_PER_TURN; slices && is_active(unit); slices--) {
 		run_slice(unit);
+		if (unit->model->stalled)
+			return false;
+	}
 	return is_active(unit);
 }
 

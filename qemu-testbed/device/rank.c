@@ -27,6 +27,7 @@ static const char *const fault_names[] = {
     [UPMEM_FAULT_VPD_DAMAGED] = "vpd-damaged",
     [UPMEM_FAULT_VPD_UNTESTED] = "vpd-untested",
     [UPMEM_FAULT_HOT] = "hot",
+    [UPMEM_FAULT_DPU_STALL] = "dpu-stall",
 };
 
 /* The faults that are the model's to show. */
@@ -36,6 +37,7 @@ static const struct dpu_model_condition conditions[ARRAY_SIZE(fault_names)] = {
     [UPMEM_FAULT_VPD_DAMAGED] = { .vpd = DPU_MODEL_VPD_DAMAGED },
     [UPMEM_FAULT_VPD_UNTESTED] = { .vpd = DPU_MODEL_VPD_UNTESTED },
     [UPMEM_FAULT_HOT] = { .temperatures = { 0, 1, 2, 3, 4, 5, 6, 7 } },
+    [UPMEM_FAULT_DPU_STALL] = { .stalled_dpus = true },
 };
 
 static const QEnumLookup fault_lookup = {

@@ -29,6 +29,7 @@ typedef enum UpmemFault {
     UPMEM_FAULT_VPD_DAMAGED,
     UPMEM_FAULT_VPD_UNTESTED,
     UPMEM_FAULT_HOT,
+    UPMEM_FAULT_DPU_STALL,
 } UpmemFault;
 
 typedef struct UpmemRank {

@@ -7,9 +7,9 @@ from .options import Options
 
 FAULTS = {
     "pci": ("none", "ci-silent", "dma-fail", "dma-hang", "dma-stuck", "irq-lost", "vanish",
-            "chip-silent", "hot", "unplug", "plug"),
+            "chip-silent", "hot", "dpu-stall", "unplug", "plug"),
     "dimm": ("none", "ci-silent", "vanish", "chip-silent", "hot", "vpd-damaged", "vpd-untested",
-             "mcu-silent"),
+             "mcu-silent", "dpu-stall"),
 }
 
 

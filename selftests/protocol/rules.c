@@ -95,6 +95,27 @@ TEST(a_probe_leaves_out_the_chips_that_are_silent)
 	rig_destroy(rig);
 }
 
+TEST(a_stall_lets_a_reset_finish_and_holds_a_longer_program)
+{
+	/* 65,536 instructions: move r1, 64 MiB; add r1, r1, -2048; jnz r1, 1; stop */
+	static const u64 countdown[] = { 0x60e304000000, 0x0087ff001fff, 0x3c0783000001,
+					 DPU_INSN_STOP_AT };
+	struct rig *rig = strict_rig(0x04);
+	u64 running, faulted;
+
+	dpu_model_set_condition(rig->model, &(struct dpu_model_condition){ .stalled_dpus = true });
+	rig_reset(rig, DPU_ALL_DPUS);
+	run_program(rig, CHIP_1, countdown, ARRAY_SIZE(countdown));
+	for (int turn = 0; turn < 100; turn++)
+		rig->link.relax(&rig->link);
+	assert_ok(dpu_control_poll(&rig->link, &running, &faulted));
+	assert_int_equal(running, CHIP_1);
+
+	dpu_model_set_condition(rig->model, &(struct dpu_model_condition){});
+	assert_ok(dpu_control_wait_briefly(&rig->link, CHIP_1));
+	rig_destroy(rig);
+}
+
 TEST(a_message_to_the_microcontroller_ruins_a_job)
 {
 	struct rig *rig = strict_rig(0x04);
