@@ -12,6 +12,9 @@
 #define REGISTERS_BEFORE 0x2401
 #define REGISTERS_DISABLED 0x2f0f
 
+/* The driver polls a scrub 800,000 times before it gives up, and sleeps 50 us or more each time. */
+#define SHORTEST_SCRUB_TIMEOUT_MS 40000
+
 static void fake_cpus(const char *maker)
 {
 	change_setting(FAKE_CPU, maker);
@@ -187,39 +190,60 @@ TEST_F(in_mode, there_are_no_events_to_wait_for)
 	EXPECT_EQ(-EOPNOTSUPP, wait_for_event(self->rank.fd, PATIENCE_MS));
 }
 
-TEST_F(idle, a_scrub_can_be_killed_and_is_then_still_owed)
+static bool is_scrubbing(pid_t child)
 {
-	s64 scrubs = counter("scrubs");
+	uid_t user = become(ROOT);
+	bool found = strstr(read_text("/proc/%d/stack", child), "dpu_control_scrub");
+
+	become(user);
+	return found;
+}
+
+/* Returns a child whose open is past the reset, in a scrub that cannot finish. */
+static pid_t start_stuck_scrub(void)
+{
+	pid_t child;
 
 	change_setting(PARAMETERS "scrub", "owner-change");
-	for (int attempt = 0; attempt < 2; attempt++) {
-		pid_t child = spawn();
+	inject_fault("dpu-stall");
+	child = spawn();
+	if (!child)
+		_exit(-try_open_rank(0));
+	if (!eventually(is_scrubbing(child)))
+		die("the open did not scrub");
+	return child;
+}
 
-		if (!child)
-			_exit(-try_open_rank(0));
-		ASSERT_TRUE(eventually(state_is("preparing")));
+TEST_F(idle, a_scrub_can_be_killed_and_is_then_still_owed)
+{
+	/* A rank just bound is owed a scrub, whichever tests came before. */
+	rebind_rank();
+	for (int attempt = 0; attempt < 2; attempt++) {
+		pid_t child = start_stuck_scrub();
+
+		EXPECT_TRUE(state_is("preparing"));
 		EXPECT_EQ(-EBUSY, try_open_rank(0));
 		EXPECT_EQ(-EBUSY, write_as(ROOT, "1", RANK0 "signal_led"));
-		/* Past the reset, on all but a very busy host, and far from the scrub's end. */
-		usleep(300000);
 		EXPECT_EQ(-SIGKILL, kill_and_reap(child));
 		EXPECT_TRUE(state_is("free"));
 	}
-	EXPECT_EQ(scrubs, counter("scrubs"));
+	EXPECT_EQ(0, counter("scrubs"));
+	inject_fault("none");
+	EXPECT_EQ(0, use_rank(0, SAFE));
+	EXPECT_EQ(1, counter("scrubs"));
 }
 
 TEST_F(idle, unbinding_does_not_wait_for_a_scrub)
 {
 	pid_t child;
+	u64 start;
 
-	change_setting(PARAMETERS "scrub", "always");
-	child = spawn();
-	if (!child)
-		_exit(-try_open_rank(0));
-	ASSERT_TRUE(eventually(state_is("preparing")));
-	usleep(300000);
+	rebind_rank();
+	start = now_ms();
+	child = start_stuck_scrub();
 	unbind_rank();
 	EXPECT_EQ(ENODEV, reap(child));
+	EXPECT_GT(start + SHORTEST_SCRUB_TIMEOUT_MS, now_ms());
 }
 
 TEST_F(idle, prefetchers_are_off_from_the_first_open_to_the_last_close)

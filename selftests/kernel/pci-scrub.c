@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* When a rank is scrubbed. The rule is the same for a DIMM, where each scrub would take seconds. */
+/* When a rank is scrubbed. The rule is the same for a DIMM, whose scrubs take longer. */
 #include "selftests/kernel/fixture.h"
 
 /* Opens the rank as @user, leaves a word in it, and returns whether the last word was gone. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* One scrub, examined in every kind of memory. On a DIMM it is the CPU that clears all 4 GiB. */
+/* One scrub, examined in every kind of memory, of a rank that has dead DPUs. */
 #include "selftests/kernel/fixture.h"
 
 #define SAMPLE_SIZE 64
