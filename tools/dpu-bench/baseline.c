@@ -14,9 +14,10 @@
  * "stream" only copies, which no transposition can beat.
  *
  * "floor" is its counterpart for a read. It makes the flushes, fences and loads that the library
- * does, in the same order, and deals the lines of each member to its eight buffers as they are.
- * It fetches one burst ahead: with nothing to transpose, that is quicker than the library's four.
+ * does, and deals the lines of each member to its eight buffers as they are. With nothing to
+ * transpose, a shorter burst than the library's may be quicker, so it first finds the best one.
  */
+#include <float.h>
 #include <immintrin.h>
 
 #include "common/cache.h"
@@ -136,7 +137,9 @@ static __dpu_avx2 void stream_move(struct transfer *transfer)
 #define NR_PAIRS (DPU_NR_MEMBERS / 2)
 #define PAIR_SPAN(size) ((size_t)(size) * (DPU_RUN_STRIDE / DPU_MRAM_ALIGN))
 /* The lines that give each buffer of a pair one line. */
-#define BURST PAIR_SPAN(DPU_LINE_SIZE)
+#define ROW PAIR_SPAN(DPU_LINE_SIZE)
+#define MAX_BURST (8 * ROW)
+#define NR_TRIALS 5
 
 static __specialised void touch_lines(const u8 *lines, size_t size, void (*touch)(const u8 *))
 {
@@ -145,7 +148,7 @@ static __specialised void touch_lines(const u8 *lines, size_t size, void (*touch
 		touch(lines + done);
 }
 
-/* The buffer of the @nth line of a burst. */
+/* The buffer of the @nth line of a row. */
 static u8 *buffer_of(const struct transfer *transfer, unsigned int pair, unsigned int nth)
 {
 	return transfer->host + dpu_number(nth / 2, pair + nth % 2 * NR_PAIRS) * transfer->stride;
@@ -164,33 +167,39 @@ static __specialised void deal_lines(u8 *const buffers[], u32 offset, const u8 *
 	}
 }
 
+/* Each half of the buffers takes a whole burst in its turn. */
 static __dpu_avx2 void read_pair(const struct transfer *transfer, unsigned int pair, u32 address,
 				 size_t span)
 {
-	const u8 *first = transfer->window + dpu_window_offset(pair, address);
-	const u8 *lines = first, *end = first + span, *next_pair = NULL;
-	u8 *buffers[BURST / DPU_LINE_SIZE];
+	const u8 *lines = transfer->window + dpu_window_offset(pair, address), *next_pair = NULL;
+	size_t whole = span - span % ROW, lead = min_t(size_t, transfer->burst, whole), dealt = 0;
+	u8 *buffers[ROW / DPU_LINE_SIZE];
 
 	if (pair + 1 < NR_PAIRS)
 		next_pair = transfer->window + dpu_window_offset(pair + 1, address);
 	for (unsigned int nth = 0; nth < ARRAY_SIZE(buffers); nth++)
-		buffers[nth] = buffer_of(transfer, pair, nth);
-	for (; lines + BURST <= end; lines += BURST, address += DPU_LINE_SIZE) {
-		const u8 *fetch = lines + 2 * BURST <= end ? lines + BURST : next_pair;
+		buffers[nth] = buffer_of(transfer, pair, nth) + address;
+	for (size_t start = 0, stop; start < whole; start = stop) {
+		stop = min_t(size_t, start + lead, whole);
+		for (size_t half = 0; half < ROW; half += ROW / 2) {
+			for (size_t row = start; row < stop; row += ROW, dealt += ROW / 2) {
+				size_t ahead = dealt + lead;
 
-		for (size_t half = 0; half < BURST; half += BURST / 2) {
-			if (fetch)
-				touch_lines(fetch + half, BURST / 2, dpu_prefetch);
-			if (lines > first)
-				touch_lines(lines - BURST + half, BURST / 2, dpu_flush_overlapped);
-			deal_lines(buffers + half / DPU_LINE_SIZE, address, lines + half,
-				   BURST / 2);
+				if (ahead < whole)
+					touch_lines(lines + ahead, ROW / 2, dpu_prefetch);
+				else if (next_pair)
+					touch_lines(next_pair + ahead - whole, ROW / 2,
+						    dpu_prefetch);
+				if (start)
+					touch_lines(lines + dealt - lead, ROW / 2,
+						    dpu_flush_overlapped);
+				deal_lines(buffers + half / DPU_LINE_SIZE, row / PAIR_SPAN(1),
+					   lines + row + half, ROW / 2);
+			}
 		}
 	}
-	deal_lines(buffers, address, lines, end - lines);
-	if (lines > first)
-		lines -= BURST;
-	touch_lines(lines, end - lines, dpu_flush_overlapped);
+	deal_lines(buffers, whole / PAIR_SPAN(1), lines + whole, span - whole);
+	touch_lines(lines + whole - lead, span - whole + lead, dpu_flush_overlapped);
 }
 
 static __dpu_avx2 void floor_move(struct transfer *transfer)
@@ -205,10 +214,23 @@ static __dpu_avx2 void floor_move(struct transfer *transfer)
 			touch_lines(transfer->window + dpu_window_offset(pair, address), span,
 				    dpu_flush_overlapped);
 		dpu_fence();
+		/* A pair fetches the start of the next, which is too late if both are short. */
+		for (unsigned int pair = 0; pair < (span > ROW ? 1 : NR_PAIRS); pair++)
+			touch_lines(transfer->window + dpu_window_offset(pair, address),
+				    min_t(size_t, span, transfer->burst), dpu_prefetch);
 		for (unsigned int pair = 0; pair < NR_PAIRS; pair++)
 			read_pair(transfer, pair, address, span);
 	}
 	dpu_fence();
+}
+
+static double time_floor(struct transfer *transfer, size_t burst)
+{
+	double start = read_clock(CLOCK_MONOTONIC);
+
+	transfer->burst = burst;
+	floor_move(transfer);
+	return read_clock(CLOCK_MONOTONIC) - start;
 }
 
 /* Where floor_move() leaves a byte of an MRAM. Buffers are padded to whole lines. */
@@ -263,6 +285,25 @@ static void baseline_open(struct transfer *transfer)
 		    verify_bytes);
 }
 
+static void floor_open(struct transfer *transfer)
+{
+	double least = DBL_MAX;
+	size_t best = ROW;
+
+	baseline_open(transfer);
+	for (unsigned int trial = 0; trial < NR_TRIALS; trial++) {
+		for (size_t burst = ROW; burst <= MAX_BURST; burst *= 2) {
+			double seconds = time_floor(transfer, burst);
+
+			if (seconds < least) {
+				least = seconds;
+				best = burst;
+			}
+		}
+	}
+	transfer->burst = best;
+}
+
 static void baseline_spoil(struct transfer *transfer)
 {
 	fill(transfer, destination(transfer), true);
@@ -279,5 +320,5 @@ const struct operations registers_operations = { baseline_open, baseline_spoil, 
 						 baseline_check };
 const struct operations stream_operations = { baseline_open, baseline_spoil, stream_move,
 					      baseline_check };
-const struct operations floor_operations = { baseline_open, baseline_spoil, floor_move,
+const struct operations floor_operations = { floor_open, baseline_spoil, floor_move,
 					     baseline_check };

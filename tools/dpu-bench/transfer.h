@@ -28,6 +28,7 @@ struct allocation {
  * @nr_dpus: that take part
  * @allocation: its ranks, or NULL for a baseline
  * @window: what a baseline has instead
+ * @burst: for the floor: the bytes of the window that it fetches ahead, and deals in one turn
  * @host: its host memory, after BYTE_OFFSET; NULL for a program
  * @host_size: of that memory, with BYTE_OFFSET
  * @stride: from the first byte of one DPU to that of the next
@@ -42,6 +43,7 @@ struct transfer {
 	u32 nr_dpus;
 	struct allocation *allocation;
 	u8 *window;
+	size_t burst;
 	u8 *host;
 	size_t host_size;
 	size_t stride;
