@@ -12,7 +12,7 @@
 #define DPU_SPAN(size) ((size) * (DPU_RUN_STRIDE / DPU_MRAM_ALIGN))
 
 /* A read fetches this many bytes of each lane ahead. Its caller fetches the first ones. */
-#define DPU_READ_AHEAD 256
+#define DPU_READ_AHEAD 512
 
 /* A loop that is unrolled, so that an array indexed by @i can live in registers. */
 #define unrolled_for(i, count) _Pragma("GCC unroll 8") for (unsigned int i = 0; i < (count); i++)

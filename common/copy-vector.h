@@ -31,11 +31,12 @@
 
 /*
  * Strips take turns, this many bytes of each lane at a time. Buffers are often a power of two
- * apart, and a line from each of 16 would not fit in one set of the cache. A read, which waits for
- * the window, gains more from asking for neighbouring lines together.
+ * apart, and a line from each of 16 would not fit in one set of the cache. A read that does not
+ * fetch ahead waits for the window, and gains more from asking for neighbouring lines together.
  */
 #define WRITE_BURST 1024
-#define READ_BURST DPU_LINE_SIZE
+#define READ_BURST DPU_READ_AHEAD
+#define UNFETCHED_BURST DPU_LINE_SIZE
 
 #define __vector_inline inline __attribute__((__always_inline__)) __vector_target
 
@@ -218,7 +219,7 @@ static __vector_inline void move_burst(const struct dpu_strip *strip, u32 from, 
 static __vector_inline void move_strips(const struct dpu_strip *strips, unsigned int count,
 					u32 from, u32 to, bool write)
 {
-	u32 burst = write ? WRITE_BURST : READ_BURST;
+	u32 burst = write ? WRITE_BURST : UNFETCHED_BURST;
 
 	for (u32 start = from; start < to; start += burst)
 		for (unsigned int i = 0; i < count; i++)
@@ -239,33 +240,38 @@ static void vector_flush(const u8 *lines, u32 count, u32 stride)
 }
 
 /*
- * Fetches and flushes go in the order of the window, which is quicker than strip by strip. No line
- * is fetched that will not be read: past a run lies the half with the control lines.
+ * Fetches run a burst ahead and flushes a burst behind, in the order of the window, which is
+ * quicker than strip by strip. No line is fetched that will not be read: past a run lies the half
+ * with the control lines.
  */
 static __vector_inline void read_bursts(const struct dpu_strip *strips, unsigned int count,
 					u32 from, u32 to)
 {
-	u32 lead = min_t(u32, DPU_READ_AHEAD, to - from), share = DPU_SPAN(READ_BURST) / count;
+	const u8 *fetch = lines_at(strips, min_t(u32, from + READ_BURST, to)), *flush = NULL;
+	const u8 *end = lines_at(strips, to), *next = strips->next_lines;
+	u32 share = DPU_SPAN(DPU_LINE_SIZE) / count;
 
-	for (u32 start = from; start < to; start += READ_BURST) {
-		const u8 *flush = start > from ? lines_at(strips, start - READ_BURST) : NULL;
-		const u8 *fetch = NULL;
-
-		if (start + lead < to)
-			fetch = lines_at(strips, start + lead);
-		else if (strips->next_lines)
-			fetch = strips->next_lines + DPU_SPAN(from + start + lead - to);
-		for (unsigned int i = 0; i < count; i++)
-			read_steps(&strips[i], start, READ_BURST / VECTOR_SIZE,
-				   fetch ? fetch + i * share : NULL,
-				   flush ? flush + i * share : NULL, DPU_RUN_STRIDE / count);
+	for (u32 start = from, stop; start < to; start = stop) {
+		stop = min_t(u32, start + READ_BURST, to);
+		for (unsigned int i = 0; i < count; i++) {
+			for (u32 offset = start; offset < stop; offset += DPU_LINE_SIZE) {
+				if (fetch == end)
+					fetch = next ? next + DPU_SPAN(from) : NULL;
+				read_steps(&strips[i], offset, VECTORS_PER_LINE, fetch, flush,
+					   DPU_RUN_STRIDE / count);
+				fetch = fetch ? fetch + share : NULL;
+				flush = flush ? flush + share : NULL;
+			}
+		}
+		flush = lines_at(strips, start);
 	}
 }
 
 static __vector_target void vector_read_and_flush(const struct dpu_strip *strips,
 						  unsigned int count, u32 from, u32 to)
 {
-	u32 end = to - (to - from) % READ_BURST, flushed = end > from ? end - READ_BURST : from;
+	u32 end = to - (to - from) % DPU_LINE_SIZE;
+	u32 flushed = end - min_t(u32, end - from, READ_BURST);
 
 	if (count == 2)
 		read_bursts(strips, 2, from, end);

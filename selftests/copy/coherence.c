@@ -7,8 +7,8 @@
 #include "selftests/copy/fake-cache.h"
 #include "selftests/copy/rig.h"
 
-/* Three bursts, a step of each narrower engine, for groups of two lines and of one. */
-#define SIZE 232
+/* A burst, part of another and a step of each narrower engine, for groups of two lines and one. */
+#define SIZE 680
 #define ADDRESS 0x4010
 #define MEMBERS 0x13
 #define FRESH 0x80
@@ -187,7 +187,7 @@ TEST(a_read_of_any_shape_fetches_only_lines_that_it_flushes)
 
 	for (unsigned int trial = 0; trial < 600; trial++) {
 		struct dpu_transfer request = { .dpus = DPU_ALL_DPUS };
-		u32 size = 8 * random_below(&generator, trial % 100 < 6 ? sizeof(sink) / 8 : 100);
+		u32 size = 8 * random_below(&generator, trial % 100 < 6 ? sizeof(sink) / 8 : 200);
 		u32 address = DPU_RUN_SIZE - 8 * random_below(&generator, 200);
 		u32 block_size = 32 << random_below(&generator, 5);
 		struct rig rig = rig_open(trial % (DPU_SIMD_AVX512 + 1));
