@@ -22,9 +22,10 @@ from .options import Options
 
 POLL_SECONDS = 0.05
 LOG_LINES = 200
-# Warnings, oopses, panics, stalls and the debuggers' reports all print a trace.
+# Warnings, oopses, panics, stalls and the debuggers' reports all print a trace. An oops is
+# also known by its number, which comes well before the trace.
 KERNEL_TROUBLE = re.compile(r"Call Trace:|WARNING:|BUG[: ]|Kernel panic|DMAR: .*fault addr"
-                            r"| fault from EP")
+                            r"| fault from EP|: [0-9a-f]{4} \[#\d+\]")
 
 
 def channel_arguments(fault_fd: int, qmp_fd: int) -> list[str]:
