@@ -85,6 +85,15 @@ refused() {
 	[[ $stderr == *'kernel reported a problem'*'warned with 5'* ]]
 }
 
+@test "the kernel can patch code that another CPU is running" {
+	run -0 guest --module none --ranks 0 -- sh -c '
+		while :; do usleep 1; done &
+		while :; do cat /proc/self/stat >/dev/null; done &
+		for value in $(seq 300 | sed "s/.*/1 0/"); do
+			echo $value >/proc/sys/kernel/sched_schedstats || exit
+		done'
+}
+
 @test "a module that does not load fails the run" {
 	echo junk >junk.ko
 	refused 'the module did not load' --module junk.ko -- true
