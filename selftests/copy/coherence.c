@@ -9,11 +9,14 @@
 
 /* A burst, part of another and a step of each narrower engine, for groups of two lines and one. */
 #define SIZE 680
+/* With a burst between those two, in which a read both fetches and flushes. */
+#define LONG_SIZE (SIZE + 512)
 #define ADDRESS 0x4010
 #define MEMBERS 0x13
 #define FRESH 0x80
 
-static u8 host[DPU_NR_DPUS][SIZE];
+static u8 host[DPU_NR_DPUS][LONG_SIZE];
+static u32 length = SIZE;
 /* Where the first block of each list ends. */
 static u32 cut = SIZE;
 
@@ -28,10 +31,10 @@ static void run_dpus(struct rig *rig)
 	unsigned int dpu;
 
 	dpu_for_each_bit(dpu, dpu_lines(MEMBERS))
-		for (u32 i = 0; i < SIZE; i++)
+		for (u32 i = 0; i < length; i++)
 			fake_prefetch(defined_offset(dpu, ADDRESS + i));
 	dpu_for_each_bit(dpu, dpu_lines(MEMBERS)) {
-		for (u32 i = 0; i < SIZE; i++) {
+		for (u32 i = 0; i < length; i++) {
 			rig->dimm[defined_offset(dpu, ADDRESS + i)] = FRESH | pattern(dpu, i);
 			host[dpu][i] = pattern(dpu, i);
 		}
@@ -46,10 +49,10 @@ static void transfer(struct rig *rig, bool to_mram, u64 dpus)
 
 	for (unsigned int dpu = 0; dpu < DPU_NR_DPUS; dpu++) {
 		blocks[dpu][0] = (struct dpu_block){ host[dpu], cut };
-		blocks[dpu][1] = (struct dpu_block){ host[dpu] + cut, SIZE - cut };
+		blocks[dpu][1] = (struct dpu_block){ host[dpu] + cut, length - cut };
 		request.cursors[dpu] = (struct dpu_cursor){ blocks[dpu], blocks[dpu] + 2, 0 };
 	}
-	dpu_window_transfer(&rig->window, &request, DPU_ALL_MEMBERS, ADDRESS, SIZE);
+	dpu_window_transfer(&rig->window, &request, DPU_ALL_MEMBERS, ADDRESS, length);
 }
 
 /* Hands MRAM over. The DPUs must then see the host's bytes in @written, and their own elsewhere. */
@@ -62,7 +65,7 @@ static bool dpus_see(struct rig *rig, u64 written, bool broadcast)
 	fake.command_takes_mram = true;
 	dpu_window_commit(&rig->window, words);
 	dpu_for_each_bit(dpu, dpu_lines(MEMBERS)) {
-		for (u32 i = 0; i < SIZE; i++) {
+		for (u32 i = 0; i < length; i++) {
 			u8 expected = written >> dpu & 1 ? pattern(broadcast ? 0 : dpu, i) :
 							   FRESH | pattern(dpu, i);
 
@@ -94,7 +97,7 @@ static bool broadcast_to_some_lanes(struct rig *rig)
 	u64 dpus = dpu_lines(MEMBERS) & 0xff0000ff00ffff00;
 
 	run_dpus(rig);
-	dpu_window_broadcast(&rig->window, dpus, ~dpus, ADDRESS, host[0], SIZE);
+	dpu_window_broadcast(&rig->window, dpus, ~dpus, ADDRESS, host[0], length);
 	return dpus_see(rig, dpus, true);
 }
 
@@ -105,7 +108,7 @@ static bool read_lines(struct rig *rig)
 	run_dpus(rig);
 	transfer(rig, false, dpu_lines(MEMBERS));
 	dpu_for_each_bit(dpu, dpu_lines(MEMBERS))
-		for (u32 i = 0; i < SIZE; i++)
+		for (u32 i = 0; i < length; i++)
 			if (host[dpu][i] != (FRESH | pattern(dpu, i)))
 				return false;
 	return !fake_cached_lines();
@@ -167,7 +170,11 @@ TEST(a_broadcast_preserves_what_the_other_dpus_wrote)
 
 TEST(a_read_sees_what_the_dpus_wrote_and_leaves_nothing_cached)
 {
+	length = LONG_SIZE;
+	cut = LONG_SIZE;
 	sweep(read_lines);
+	length = SIZE;
+	cut = SIZE;
 }
 
 TEST(so_does_a_read_into_lists_of_blocks)
