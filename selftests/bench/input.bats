@@ -8,7 +8,6 @@ load common
 # refused MESSAGE COMMAND...: a usage error that says MESSAGE, before anything has run.
 refused() {
 	run -2 --separate-stderr "${@:2}"
-	echo "$stderr"
 	[[ -z $output && $stderr == *"$1"* ]]
 }
 

@@ -7,7 +7,6 @@ load common
 # refuses PATTERN ARGUMENT...
 refuses() {
 	run -1 dpu-clang "${@:2}"
-	echo "$output"
 	# shellcheck disable=SC2053 # it is a pattern
 	[[ $output == $1 ]]
 	[ ! -e a.out ]

@@ -59,7 +59,6 @@ passes() {
 
 @test "Csmith's programs give the host's results" {
 	run -0 "$BATS_TEST_DIRNAME/csmith/compare" 2 9 -O0 -O2 -Oz
-	echo "$output"
 	[[ $output != *FAILED* ]]
 	[ "$(grep -c same <<<"$output")" -ge 12 ]
 }

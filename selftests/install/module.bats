@@ -32,7 +32,6 @@ setup_file() {
 # step NAME: sets output to what that step of on-server printed.
 step() {
 	run -0 sed -n "/^== $1\$/,/^status / { /^==/!p }" "$work/log"
-	echo "$output"
 }
 
 @test "install-module and uninstall-module take DESTDIR, and leave the scaffolding out" {

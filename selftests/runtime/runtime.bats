@@ -26,7 +26,6 @@ passes() {
 		# shellcheck disable=SC2086 # a list of words
 		compile "$here/asserting/$1.c" $flags
 		run dpu-run --quiet --check --timeout 120 program
-		echo "$output"
 		[ "$status $output" = '0 passed' ]
 	done
 }

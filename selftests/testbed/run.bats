@@ -121,7 +121,6 @@ refused() {
 	done
 	run -0 gdb -batch -nx -x "$script" -ex 'break dpu_rank_open' -ex continue \
 		-ex 'print dpu_params.max_blocks' -ex detach
-	echo "$output"
 	wait $! || { cat err && false; }
 	[[ $output == *'Breakpoint 1'*'dpu_rank_open ('*'driver/rank/'*'= 4321'* ]]
 	[ "$(<out)" = opened ]
